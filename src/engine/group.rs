@@ -2,6 +2,7 @@
 
 use super::feedback::Feedback;
 use super::ledger::{Concluder, Ledger, Trial};
+use super::sprint::{self, Sprint};
 use super::{Simulation, View, Watch};
 use crate::environment::World;
 use crate::error::Result;
@@ -23,6 +24,10 @@ pub struct Group<'a> {
     feedback: Feedback<'a>,
     /// The pulls and rewards so far, unless the player has learnt just those.
     collected: Option<Tallies>,
+    /// While there is one, it has the pulls and rewards so far.
+    sprint: Option<Box<dyn Sprint>>,
+    /// The round after which a sprint may begin or end.
+    leg_end: u64,
     ledger: Ledger,
     moves: bool,
     arms: Row<u32>,
@@ -42,7 +47,7 @@ impl<'a> Group<'a> {
             for lane in 0..lanes.width {
                 tallies.set_lane(lane, states[lane.min(lanes.used - 1)].tallies.iter().copied());
             }
-            player.absorb(round, &tallies, &[]);
+            player.catch_up(round, &tallies);
         }
         let learns_all = environment.is_immediate() && player.learnt().is_some();
         Self {
@@ -53,6 +58,8 @@ impl<'a> Group<'a> {
             feedback: Feedback::new(environment, &player, lanes.width),
             player,
             collected: (!learns_all).then(|| Tallies::new(&lanes)),
+            sprint: None,
+            leg_end: 0,
             ledger: Ledger::new(lanes.width),
             moves: environment.moves(),
             arms: Row::of(0),
@@ -64,18 +71,44 @@ impl<'a> Group<'a> {
     }
 
     pub fn step_to(&mut self, last: u64, watch: &mut dyn Watch) -> Result<()> {
-        let mut next_seen = watch.next_round(self.round);
+        let between_reports = BETWEEN_REPORTS.div_ceil(self.lanes.arms as u64);
+        let (mut next_seen, mut reported) = (watch.next_round(self.round), self.round);
         while self.round < last {
-            let rounds = (last - self.round).min(BETWEEN_REPORTS.div_ceil(self.lanes.arms as u64));
-            for _ in 0..rounds {
-                self.step()?;
-                if self.round == next_seen {
-                    self.show(watch)?;
-                    next_seen = watch.next_round(self.round);
-                }
+            if self.round >= self.leg_end {
+                self.begin_leg(watch);
             }
-            watch.progress(rounds * self.lanes.used as u64)?;
+            let next_report = last.min(reported + between_reports);
+            self.play_to(next_report.min(next_seen).min(self.leg_end))?;
+            if self.round == next_seen {
+                self.show(watch)?;
+                next_seen = watch.next_round(self.round);
+            }
+            if self.round == next_report {
+                watch.progress((self.round - reported) * self.lanes.used as u64)?;
+                reported = self.round;
+            }
         }
+        Ok(())
+    }
+
+    fn begin_leg(&mut self, watch: &dyn Watch) {
+        if let Some(mut sprint) = self.sprint.take() {
+            self.player.catch_up(self.round, sprint.read(&mut self.arms));
+        }
+        // A sprint keeps no single reward.
+        let legs = sprint::legs(self.simulation).filter(|_| !watch.wants_rewards());
+        let ends = legs.iter().flatten().flat_map(|leg| [leg.start, leg.end]);
+        self.leg_end = ends.filter(|&end| end > self.round).min().unwrap_or(u64::MAX);
+        if let Some(leg) = legs.iter().flatten().position(|leg| leg.contains(&self.round)) {
+            let tallies = collected(&mut self.sprint, &mut self.collected, &mut self.player, &mut self.arms);
+            self.sprint = sprint::begin(&self.lanes, leg == 0, tallies, &mut self.world);
+        }
+    }
+
+    fn play_to(&mut self, last: u64) -> Result<()> {
+        let Some(sprint) = &mut self.sprint else { return (self.round..last).try_for_each(|_| self.step()) };
+        sprint.run(last - self.round, &mut self.player, &mut self.world);
+        self.round = last;
         Ok(())
     }
 
@@ -97,8 +130,11 @@ impl<'a> Group<'a> {
     }
 
     fn show(&mut self, watch: &mut dyn Watch) -> Result<()> {
-        let (Lanes { set, width, used, .. }, world) = (&self.lanes, &self.world);
-        let (tallies, used) = (collected(&mut self.collected, &mut self.player), *used);
+        let Lanes { set, width, used, .. } = &self.lanes;
+        let (tallies, used) =
+            (collected(&mut self.sprint, &mut self.collected, &mut self.player, &mut self.arms), *used);
+        self.world.follow(&self.arms);
+        let world = &self.world;
         if !self.moves {
             self.ledger.settle(*set, &tallies.n, &world.means, &world.best);
         }
@@ -123,7 +159,7 @@ impl<'a> Group<'a> {
 
     /// Copies out each trial's pulls and rewards.
     pub fn save(mut self, trials: &mut [&mut Trial]) {
-        let tallies = collected(&mut self.collected, &mut self.player);
+        let tallies = collected(&mut self.sprint, &mut self.collected, &mut self.player, &mut self.arms);
         for (lane, trial) in trials.iter_mut().enumerate() {
             trial.tallies.clear();
             trial.tallies.extend(tallies.lane(lane));
@@ -133,7 +169,10 @@ impl<'a> Group<'a> {
     /// Tells how each trial ended, for trials that never leapt.
     pub fn conclude(mut self, watch: &mut dyn Watch) {
         let decisions: Vec<_> = (0..self.lanes.used).map(|lane| self.player.decision(lane)).collect();
-        let (tallies, width) = (collected(&mut self.collected, &mut self.player), self.lanes.width);
+        let (tallies, width) = (
+            collected(&mut self.sprint, &mut self.collected, &mut self.player, &mut self.arms),
+            self.lanes.width,
+        );
         if !self.moves {
             self.ledger.close(self.lanes.set, &tallies.n, &self.world.means, &self.world.best);
         }
@@ -149,6 +188,14 @@ impl<'a> Group<'a> {
     }
 }
 
-fn collected<'a>(own: &'a mut Option<Tallies>, player: &'a mut Player) -> &'a Sheet {
+fn collected<'a>(
+    sprint: &'a mut Option<Box<dyn Sprint>>,
+    own: &'a mut Option<Tallies>,
+    player: &'a mut Player,
+    arms: &mut Row<u32>,
+) -> &'a Sheet {
+    if let Some(sprint) = sprint {
+        return sprint.read(arms);
+    }
     own.as_mut().or(player.learnt()).expect("a group keeps tallies unless its player does").all()
 }

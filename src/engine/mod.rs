@@ -9,6 +9,7 @@ mod group;
 mod leaps;
 mod ledger;
 mod replay;
+mod sprint;
 mod stretch;
 mod trail;
 mod watch;

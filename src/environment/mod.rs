@@ -1,6 +1,7 @@
 //! What the arms pay: the description of an environment, and the [`World`] that plays it across lanes.
 
 mod arms;
+mod coins;
 pub mod data;
 mod input;
 mod payer;
@@ -8,6 +9,7 @@ mod shuffle;
 mod world;
 
 pub use arms::{Arms, Change, Family, Mean};
+pub use coins::Coins;
 pub use input::Input;
 pub use world::World;
 

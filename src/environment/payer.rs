@@ -2,33 +2,17 @@
 
 use super::data::{Log, Table};
 use super::shuffle::Shuffle;
-use super::{Environment, Family, Rewards, Source, arms};
-use crate::random::{Key, Lanes, Normals, Purpose, Stream, Words};
-use crate::simd::math::WORD_STEP;
-use crate::simd::{Grid, InstructionSet, Row, gather, vectorized};
+use super::{Coins, Environment, Family, Rewards, Source, arms};
+use crate::random::{Lanes, Normals, Purpose, Stream};
+use crate::simd::{InstructionSet, Row, gather};
 use itertools::izip;
-use rand::{Rng, RngExt};
+use rand::RngExt;
 
 pub(super) enum Payer<'a> {
-    /// A word alone would round every chance the same way. Each trial's `offsets` put its uniforms
-    /// at a random place within their steps, so a rate of 1e-10 is right on average too.
-    Bernoulli {
-        words: Words,
-        offsets: Grid<f64>,
-    },
-    Gaussian {
-        normals: Normals,
-        sds: Vec<f64>,
-    },
-    Table {
-        table: &'a Table,
-        shuffles: Vec<Shuffle>,
-    },
-    Log {
-        log: &'a Log,
-        ends: &'a [Vec<u64>],
-        streams: Vec<Stream>,
-    },
+    Bernoulli(Coins),
+    Gaussian { normals: Normals, sds: Vec<f64> },
+    Table { table: &'a Table, shuffles: Vec<Shuffle> },
+    Log { log: &'a Log, ends: &'a [Vec<u64>], streams: Vec<Stream> },
 }
 
 impl<'a> Payer<'a> {
@@ -50,13 +34,7 @@ impl<'a> Payer<'a> {
                 let streams = lanes.keys(Purpose::Rewards).map(|key| key.stream()).collect();
                 Self::Log { log: &data.content, ends: data.running_pulls(), streams }
             }
-            Source::Arms { .. } | Source::Log { .. } => {
-                // Twenty bits are what a double holds below a word's own.
-                let offset = |key: Key| 0.5 + f64::from(key.stream().next_u32() >> 12) * f64::EPSILON;
-                let mut offsets = lanes.row(0.0);
-                offsets.set_lane(0, 1, lanes.keys(Purpose::Dither).map(offset));
-                Self::Bernoulli { words: Words::new(lanes, Purpose::Rewards, 1), offsets }
-            }
+            Source::Arms { .. } | Source::Log { .. } => Self::Bernoulli(Coins::new(lanes)),
         }
     }
 
@@ -71,15 +49,7 @@ impl<'a> Payer<'a> {
         rewards: &mut Row<f64>,
     ) {
         match self {
-            Self::Bernoulli { words, offsets } => {
-                let words = words.draw();
-                vectorized!(set, {
-                    for (reward, &word, &offset, &mean) in izip!(&mut **rewards, words, &**offsets, &**means)
-                    {
-                        *reward = f64::from(f64::from(word.cast_signed()).mul_add(WORD_STEP, offset) < mean);
-                    }
-                });
-            }
+            Self::Bernoulli(coins) => coins.flip(set, means, rewards),
             Self::Gaussian { normals, sds } => {
                 for (reward, &z, &arm, mean) in izip!(&mut **rewards, normals.draw(), arms, &**means) {
                     *reward = mean + sds[arm as usize] * f64::from(z);

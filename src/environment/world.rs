@@ -1,7 +1,7 @@
 //! An environment as a group of trials meets it, round by round.
 
 use super::payer::Payer;
-use super::{Change, Environment, Family, Source, arms};
+use super::{Change, Coins, Environment, Family, Source, arms};
 use crate::random::{Lanes, Normals, Purpose};
 use crate::simd::math::ROUNDER;
 use crate::simd::{Grid, Row, lane_max, lanes_in, locate, vectorized};
@@ -77,15 +77,29 @@ impl<'a> World<'a> {
             });
             self.moved();
         }
-        let Lanes { set, width, .. } = self.lanes;
-        vectorized!(set, simd => {
-            let (means, pulled, slots, arms, width) = (&*self.means, &mut self.pulled, &mut self.slots, arms, width);
+        self.follow(arms);
+        self.payer.pay(self.lanes.set, round, &arms[..self.lanes.width], &self.pulled, rewards);
+    }
+
+    /// Sets [`Self::slots`] and [`Self::pulled`] for these arms.
+    #[inline]
+    pub fn follow(&mut self, arms: &Row<u32>) {
+        let Self { pulled, slots, lanes, .. } = self;
+        vectorized!(lanes.set, simd => {
             // Most lanes pull the arm that they pulled last.
-            let moved = lanes_in(locate(simd, arms, slots, width));
-            let (means, places) = self.shared.as_deref().map_or((means, &*slots), |shared| (shared, arms));
+            let moved = lanes_in(locate(simd, arms, slots, lanes.width));
+            let (means, places) = match &self.shared {
+                Some(shared) => (&**shared, arms),
+                None => (&*self.means, &*slots),
+            };
             moved.for_each(|lane| pulled[lane] = means[places[lane] as usize]);
         });
-        self.payer.pay(set, round, &arms[..width], &self.pulled, rewards);
+    }
+
+    /// What pays, on stationary Bernoulli arms.
+    pub fn coins(&mut self) -> &mut Coins {
+        let Payer::Bernoulli(coins) = &mut self.payer else { unreachable!("these arms are not coins") };
+        coins
     }
 
     fn moved(&mut self) {

@@ -25,6 +25,8 @@ pub struct Kind {
     pub(super) complete: fn(&mut Strategy, &Stage) -> Result<(), Objection>,
     pub(super) build: fn(&Setup) -> Box<dyn Rule>,
     pub(super) leaper: Option<NewLeaper>,
+    /// For a rule that gives its `cue`: the last t at which singles choose as it does, on rewards of 0 or 1.
+    pub(super) last_in_singles: Option<u64>,
 }
 
 /// What a rule reads of the rewards learnt, which decides the shared keys that mean something to it.
@@ -55,6 +57,7 @@ impl Kind {
             complete: |_, _| Ok(()),
             build,
             leaper: None,
+            last_in_singles: None,
         }
     }
 

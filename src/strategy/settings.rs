@@ -127,10 +127,19 @@ impl Strategy {
         self.record().has_law && !self.has_any(&["step_size", "discount", "window"])
     }
 
-    /// The version of the rule that leaps, where there is one.
+    /// Whether no shared key changes the rule once the warm-up is over.
+    fn is_plain(&self) -> bool {
+        self.has_law() && !self.has_any(&["min_share", "stop_at"])
+    }
+
+    /// Builds the version of the rule that leaps, where there is one.
     pub fn leaper(&self, arms: usize) -> Option<Box<dyn Leaper>> {
-        let is_plain = self.has_law() && !self.has_any(&["min_share", "stop_at"]);
-        self.record().leaper.filter(|_| is_plain).map(|new| new(self, arms))
+        self.record().leaper.filter(|_| self.is_plain()).map(|new| new(self, arms))
+    }
+
+    /// The last t at which a sprint may use singles, where the rule can sprint.
+    pub fn last_in_singles(&self) -> Option<u64> {
+        self.record().last_in_singles.filter(|_| self.is_plain())
     }
 
     /// The rule in words, with its numbers filled in.

@@ -4,7 +4,7 @@ use super::prelude::*;
 use crate::random::Words;
 use crate::simd::MAX_WIDTH;
 use crate::strategy::leap;
-use crate::strategy::play::{Standings, explore, explored, share_of_best};
+use crate::strategy::play::{Aim, Cue, Standings, explore, explored, share_of_best};
 
 pub static KIND: Kind = Kind {
     rule: "with probability {epsilon} any of the K arms, else the best mean",
@@ -19,6 +19,8 @@ pub static KIND: Kind = Kind {
         ),
     ],
     leaper: Some(leap::Greedy::boxed),
+    // Until then, two means that differ do so by at least a single's step.
+    last_in_singles: Some(1 << 13),
     ..Kind::new("epsilon-greedy", build)
 };
 
@@ -47,6 +49,7 @@ struct Greedy {
     at_random: bool,
     words: Words,
     standings: Standings,
+    picks: Grid<u32>,
 }
 
 fn build(&Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Rule> {
@@ -58,7 +61,14 @@ fn build(&Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Rule> {
         at_random: strategy.breaks_ties_at_random(),
         words: Words::new(lanes, Purpose::Draws, 2),
         standings: Standings::new(lanes),
+        picks: lanes.row(0),
     })
+}
+
+/// A round that explores has no tie to break, so its second row of words serves for both.
+fn tie_words(words: &[u32], at_random: bool) -> &[u32] {
+    let width = words.len() / 2;
+    if at_random { &words[width..] } else { &[0; MAX_WIDTH][..width] }
 }
 
 impl Rule for Greedy {
@@ -68,10 +78,15 @@ impl Rule for Greedy {
 
     fn choose(&mut self, turn: &Turn, arms: &mut [u32]) {
         let words = self.words.draw();
-        // A round that explores has no tie to break, so one word serves both.
-        let tie_words = if self.at_random { &words[self.width..] } else { &[0; MAX_WIDTH][..self.width] };
-        arms.copy_from_slice(self.standings.leaders(tie_words));
+        arms.copy_from_slice(self.standings.leaders(tie_words(words, self.at_random)));
         explore(self.set, self.epsilon.at(turn.t), words, self.arms, arms);
+    }
+
+    fn cue(&mut self, t: f64) -> Cue<'_> {
+        let words = self.words.draw();
+        self.picks.fill(u32::MAX);
+        explore(self.set, self.epsilon.at(t), words, self.arms, &mut self.picks);
+        Cue { aim: Aim::Mean { picks: &self.picks }, tie_words: tie_words(words, self.at_random) }
     }
 
     fn chances(&self, turn: &Turn, lane: usize) -> Vec<f64> {

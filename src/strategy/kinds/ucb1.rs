@@ -4,7 +4,7 @@ use super::prelude::*;
 use crate::environment::Rewards;
 use crate::simd::Score;
 use crate::strategy::leap;
-use crate::strategy::play::{Reach, along};
+use crate::strategy::play::{Aim, Reach, along, width};
 
 pub static KIND: Kind = Kind {
     rule: "the largest mean + sqrt({c} ln t / n)",
@@ -16,6 +16,7 @@ pub static KIND: Kind = Kind {
         "How much to explore. Sutton and Barto's c is the square root of this one.",
     )],
     leaper: Some(leap::Ucb::boxed),
+    last_in_singles: Some(SINGLE_PRECISION as u64),
     ..Kind::new("ucb1", build)
 };
 
@@ -49,7 +50,7 @@ fn build_in<T: Score>(setup @ &Setup { strategy, lanes, .. }: &Setup, good_until
 /// The mean and 1 / sqrt(n), such that an untried arm's index is infinite and not NaN.
 #[inline(always)]
 pub(super) fn mean_and_width(Stat { n, mean, .. }: Stat) -> (f64, f32) {
-    (if n > 0.0 { mean } else { f64::INFINITY }, 1.0 / max(n as f32, f32::MIN_POSITIVE).sqrt())
+    (if n > 0.0 { mean } else { f64::INFINITY }, width(n))
 }
 
 impl<T: Score> Index<T> for Ucb1<T> {
@@ -71,5 +72,9 @@ impl<T: Score> Index<T> for Ucb1<T> {
     fn score(&mut self, turn: &Turn, scores: &mut [T]) {
         let reach = T::rounded(self.reach.at(self.set, turn.t));
         vectorized!(self.set, along(scores, &self.means, &self.widths, reach));
+    }
+
+    fn aim(&mut self, t: f64) -> Aim<'_> {
+        Aim::Bound { reach: self.reach.at(self.set, t) }
     }
 }

@@ -20,14 +20,22 @@ impl Chooser {
     }
 
     pub fn pick<T: Score>(&mut self, scores: &[T], arms: &mut [u32]) {
-        let words = self.words.as_mut().map_or(&[0; MAX_WIDTH][..], Words::draw);
-        argmax(self.set, scores, words, &mut self.ranks, arms);
+        argmax(self.set, scores, tie_words(&mut self.words), &mut self.ranks, arms);
+    }
+
+    /// Draws the words with which [`Self::pick`] would break ties.
+    pub fn tie_words(&mut self) -> &[u32] {
+        tie_words(&mut self.words)
     }
 
     /// Each arm's chance of being picked in one lane.
     pub fn chances<T: Score>(&self, scores: &Grid<T>, lane: usize) -> Vec<f64> {
         share_of_best(scores.lane(lane, self.width).map(T::into), self.words.is_some())
     }
+}
+
+fn tie_words(words: &mut Option<Words>) -> &[u32] {
+    words.as_mut().map_or(&[0; MAX_WIDTH], Words::draw)
 }
 
 /// The chances of so many `arms`, when one is certain.

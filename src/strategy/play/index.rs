@@ -1,12 +1,12 @@
 //! Rules that give each arm a score, and pull the highest.
 
-use super::{Changed, Chooser, Rule, Setup, Turn};
+use super::{Aim, Changed, Chooser, Cue, Rule, Setup, Turn};
 use crate::random::Purpose;
 use crate::simd::math::{ln, max};
 use crate::simd::{Grid, InstructionSet, Score, VECTOR, vectorized};
 use itertools::izip;
 
-/// The methods are those of [`Rule`], with `score` in place of `choose`.
+/// The methods are those of [`Rule`], with `score` in place of `choose`, and `aim` of `cue`.
 pub trait Index<T = f64> {
     fn refresh(&mut self, changed: &Changed);
 
@@ -19,6 +19,10 @@ pub trait Index<T = f64> {
     }
 
     fn score(&mut self, turn: &Turn, scores: &mut [T]);
+
+    fn aim(&mut self, _t: f64) -> Aim<'_> {
+        unreachable!("a kind with no cue is stepped through")
+    }
 }
 
 pub struct Highest<I, T> {
@@ -53,6 +57,10 @@ impl<I: Index<T>, T: Score> Rule for Highest<I, T> {
 
     fn good_until(&self) -> f64 {
         self.index.good_until()
+    }
+
+    fn cue(&mut self, t: f64) -> Cue<'_> {
+        Cue { aim: self.index.aim(t), tie_words: self.chooser.tie_words() }
     }
 
     fn chances(&self, _: &Turn, lane: usize) -> Vec<f64> {

@@ -2,6 +2,7 @@
 
 mod changed;
 mod chooser;
+mod cue;
 mod explore;
 mod index;
 mod memory;
@@ -17,6 +18,7 @@ mod weights;
 pub(super) use changed::{Changed, Stat};
 pub use chooser::best_of;
 pub(super) use chooser::{Chooser, always, share_of_best};
+pub use cue::{Aim, Cue, width};
 pub(super) use explore::{explore, explored};
 pub(super) use index::{Anchor, Highest, Index, Reach, along};
 pub(super) use memory::Memory;
@@ -91,6 +93,11 @@ pub(super) trait Rule {
     /// Each arm's chance of being the lane's last choice, for a kind that has a law.
     fn chances(&self, _turn: &Turn, _lane: usize) -> Vec<f64> {
         unreachable!("a kind with no law is stepped through")
+    }
+
+    /// Draws what `choose` would, and says how it would choose, for a kind that sprints.
+    fn cue(&mut self, _t: f64) -> Cue<'_> {
+        unreachable!("a kind with no cue is stepped through")
     }
 
     /// The number of rewards after which the rule commits. Until then it deals the arms in turn.

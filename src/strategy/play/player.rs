@@ -2,7 +2,7 @@
 
 use super::stopping::Stopping;
 use super::warm_up::WarmUp;
-use super::{Decision, Lesson, Memory, Rule, Setup, Sheet, Tallies, Turn, explore, explored};
+use super::{Cue, Decision, Lesson, Memory, Rule, Setup, Sheet, Tallies, Turn, explore, explored};
 use crate::environment::Rewards;
 use crate::random::{Lanes, Purpose, Words};
 use crate::simd::Mask;
@@ -82,22 +82,46 @@ impl<'a> Player<'a> {
 
     /// Asks the rule, and says in which lanes the warm-up overruled it.
     fn consult(&mut self, round: u64, pulled: Option<&mut Tallies>, arms: &mut [u32]) -> Mask {
-        let t = self.memory.t;
-        let is_outgrown = t > self.rule.good_until();
-        if is_outgrown {
-            let setup =
-                Setup { strategy: self.strategy, stage: &self.stage, lanes: &self.lanes.branch(0), t };
-            self.rule = (self.strategy.record().build)(&setup);
-        }
-        if self.rule.expires(t) || is_outgrown {
-            self.memory.recall(|changed| self.rule.refresh(changed));
-        }
+        self.renew();
         self.rule.choose(&Turn { round, t: self.memory.t, memory: &self.memory }, arms);
         if let Some((share, words)) = self.mixing.as_mut().filter(|_| !is_testing(&*self.rule)) {
             explore(self.lanes.set, *share, words.draw(), self.lanes.arms, arms);
         }
         let warm_up = self.warm_up.as_mut().filter(|warm_up| !warm_up.is_over(&self.memory));
         warm_up.map_or(0, |warm_up| warm_up.overrule(&mut self.memory, pulled, arms))
+    }
+
+    /// Brings the rule up to date for the t that it has reached.
+    #[inline]
+    fn renew(&mut self) {
+        let t = self.memory.t;
+        let is_outgrown = t > self.rule.good_until();
+        if is_outgrown {
+            let lanes = &self.lanes.branch(0);
+            self.rule = (self.strategy.record().build)(&Setup {
+                strategy: self.strategy,
+                stage: &self.stage,
+                lanes,
+                t,
+            });
+        }
+        if self.rule.expires(t) || is_outgrown {
+            self.memory.recall(|changed| self.rule.refresh(changed));
+        }
+    }
+
+    /// The next round of a sprint, whose rewards are not learnt until [`Self::catch_up`].
+    #[inline]
+    pub fn cue(&mut self) -> Cue<'_> {
+        self.renew();
+        self.memory.t += 1.0;
+        self.rule.cue(self.memory.t - 1.0)
+    }
+
+    /// Takes over trials that have these tallies after `round`.
+    pub fn catch_up(&mut self, round: u64, tallies: &Sheet) {
+        (self.memory.tallies, self.memory.learnt) = (Tallies::new(&self.lanes), 0);
+        self.absorb(round, tallies, &[]);
     }
 
     /// The law of a lane's last choice, for a strategy that has one.
