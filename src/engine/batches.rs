@@ -1,8 +1,8 @@
 //! Batches taken whole. A strategy learns nothing inside one, so its pulls there have a known law.
 
 use super::feedback::known_after;
-use super::ledger::{Concluder, Trial};
 use super::trail::Trail;
+use super::trial::{Concluder, Trial};
 use super::{Simulation, Watch};
 use crate::environment::Environment;
 use crate::error::Result;
@@ -59,9 +59,9 @@ pub fn play(simulation: &Simulation, numbers: &[u64], watch: &mut dyn Watch) -> 
             }
         }
     }
-    let mut concluder = Concluder::default();
+    let mut concluder = Concluder::new(simulation);
     for (lane, trial) in trials.iter().enumerate() {
-        concluder.conclude_alone(simulation, trial, player.decision(lane), watch);
+        concluder.conclude(trial, None, player.decision(lane), watch);
     }
     Ok(())
 }

@@ -1,8 +1,9 @@
 //! Trials that step through the rounds together, one in each vector lane.
 
 use super::feedback::Feedback;
-use super::ledger::{Concluder, Ledger, Trial};
+use super::ledger::Ledger;
 use super::sprint::{self, Sprint};
+use super::trial::{Account, Concluder, Trial};
 use super::{Simulation, View, Watch};
 use crate::environment::World;
 use crate::error::Result;
@@ -122,7 +123,7 @@ impl<'a> Group<'a> {
             collected.count(&self.world.slots, &self.rewards);
         }
         if self.moves {
-            self.ledger.enter(set, &*self.world.pulled, &self.world.best);
+            self.ledger.enter(set, &self.world);
         }
         self.feedback.pass(round, &self.world.slots, &self.rewards, &mut self.player);
         self.player.look(round);
@@ -136,7 +137,7 @@ impl<'a> Group<'a> {
         self.world.follow(&self.arms);
         let world = &self.world;
         if !self.moves {
-            self.ledger.settle(*set, &tallies.n, &world.means, &world.best);
+            self.ledger.settle(*set, &tallies.n, world);
         }
         vectorized!(set, {
             izip!(&mut *self.gaps, &*world.best, &*world.pulled)
@@ -173,17 +174,20 @@ impl<'a> Group<'a> {
             collected(&mut self.sprint, &mut self.collected, &mut self.player, &mut self.arms),
             self.lanes.width,
         );
-        if !self.moves {
-            self.ledger.close(self.lanes.set, &tallies.n, &self.world.means, &self.world.best);
-        }
-        let (mut concluder, mut trial) = (Concluder::default(), Trial::default());
+        let (mut concluder, mut trial) = (Concluder::new(self.simulation), Trial::default());
         for (lane, (&number, decision)) in izip!(self.trials, decisions).enumerate() {
             trial.number = number;
             trial.tallies.clear();
             trial.tallies.extend(tallies.lane(lane));
             trial.means.clear();
             trial.means.extend(self.world.means.lane(lane, width));
-            concluder.conclude(self.simulation, &trial, (&self.ledger, lane), decision, watch);
+            let (regret, optimal_pulls) = (self.ledger.regret[lane], self.ledger.optimal_pulls[lane] as u64);
+            concluder.conclude(
+                &trial,
+                self.moves.then_some(Account { regret, optimal_pulls }),
+                decision,
+                watch,
+            );
         }
     }
 }

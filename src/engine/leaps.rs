@@ -2,8 +2,8 @@
 //! Those that do not are regrouped into full vectors.
 
 use super::group::Group;
-use super::ledger::{Concluder, Trial};
 use super::trail::Trail;
+use super::trial::{Concluder, Trial};
 use super::{Simulation, Watch};
 use crate::error::Result;
 use crate::random::{Key, Purpose};
@@ -46,8 +46,8 @@ pub fn play(simulation: &Simulation, trials: &[u64], watch: &mut dyn Watch) -> R
             }
             epoch = epoch.end..next_checkpoint(epoch.end);
         }
-        let mut concluder = Concluder::default();
-        trials.iter().for_each(|trial| concluder.conclude_alone(simulation, trial, None, watch));
+        let mut concluder = Concluder::new(simulation);
+        trials.iter().for_each(|trial| concluder.conclude(trial, None, None, watch));
     }
     Ok(())
 }

@@ -1,17 +1,26 @@
-//! Regret, and the outcome of a trial.
+//! Each lane's regret and expected reward so far.
 
-use super::{Outcome, Simulation, Watch};
-use crate::random::{Key, Purpose};
-use crate::simd::{Grid, InstructionSet, vectorized};
-use crate::strategy::{Decision, Tally, best_of};
+use crate::environment::World;
+use crate::simd::{Grid, InstructionSet, VECTOR, vectorized};
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
 use itertools::izip;
-use std::iter::repeat;
+use std::ops::{Add, Mul, Sub};
 
-/// Each lane's sums over the rounds so far.
 pub struct Ledger {
     pub regret: Grid<f64>,
     pub expected: Grid<f64>,
+    /// Kept only for means that move.
     pub optimal_pulls: Grid<f64>,
+}
+
+/// Adds `n` pulls at `mean` to a regret and an expected reward.
+#[inline(always)]
+pub fn charge<V>((regret, expected): (V, V), n: V, mean: V, best: V) -> (V, V)
+where
+    V: Copy + Add<Output = V> + Sub<Output = V> + Mul<Output = V>,
+{
+    (regret + n * (best - mean), expected + n * mean)
 }
 
 impl Ledger {
@@ -21,130 +30,41 @@ impl Ledger {
     }
 
     /// Adds one round, for means that move.
-    pub fn enter(&mut self, set: InstructionSet, means: &[f64], best: &[f64]) {
+    pub fn enter(&mut self, set: InstructionSet, world: &World) {
         vectorized!(set, {
-            self.add(repeat(&1.0), means, best);
-            self.add_optimal(repeat(&1.0), means, best);
+            let sums = izip!(&mut *self.regret, &mut *self.expected, &mut *self.optimal_pulls);
+            for ((regret, expected, optimal), &mean, &best) in izip!(sums, &*world.pulled, &*world.best) {
+                (*regret, *expected) = charge((*regret, *expected), 1.0, mean, best);
+                *optimal += f64::from(mean == best);
+            }
         });
     }
 
     /// Works the sums out from the pulls, for means that stay put. No rounding builds up over the rounds.
-    pub fn settle(&mut self, set: InstructionSet, pulls: &[f64], means: &[f64], best: &[f64]) {
-        self.regret.fill(0.0);
-        self.expected.fill(0.0);
-        vectorized!(
-            set,
-            for (pulls, means) in izip!(pulls.chunks_exact(best.len()), means.chunks_exact(best.len())) {
-                self.add(pulls.iter(), means, best);
+    pub fn settle(&mut self, set: InstructionSet, pulls: &[f64], world: &World) {
+        vectorized!(set, |simd| {
+            let (width, means, shared) = (world.best.len(), &*world.means, world.shared.as_deref());
+            for start in (0..width).step_by(VECTOR) {
+                let (best, zero) = (halves(simd, &world.best[start..]), f64x8::splat(simd, 0.0));
+                let mut sums = [(zero, zero); 2];
+                for (arm, slot) in (start..pulls.len()).step_by(width).enumerate() {
+                    let mean = match shared {
+                        Some(shared) => [f64x8::splat(simd, shared[arm]); 2],
+                        None => halves(simd, &means[slot..]),
+                    };
+                    let n = halves(simd, &pulls[slot..]);
+                    sums = [charge(sums[0], n[0], mean[0], best[0]), charge(sums[1], n[1], mean[1], best[1])];
+                }
+                for ((regret, expected), start) in izip!(sums, [start, start + 8]) {
+                    regret.store_slice(&mut self.regret[start..][..8]);
+                    expected.store_slice(&mut self.expected[start..][..8]);
+                }
             }
-        );
-    }
-
-    /// The same at the end of a trial, when the optimal pulls are wanted too.
-    pub fn close(&mut self, set: InstructionSet, pulls: &[f64], means: &[f64], best: &[f64]) {
-        self.settle(set, pulls, means, best);
-        for (pulls, means) in izip!(pulls.chunks_exact(best.len()), means.chunks_exact(best.len())) {
-            self.add_optimal(pulls.iter(), means, best);
-        }
-    }
-
-    #[inline(always)]
-    fn add<'a>(&mut self, pulls: impl Iterator<Item = &'a f64>, means: &[f64], best: &[f64]) {
-        for (regret, expected, &n, &mean, &best) in
-            izip!(&mut *self.regret, &mut *self.expected, pulls, means, best)
-        {
-            *regret += n * (best - mean);
-            *expected += n * mean;
-        }
-    }
-
-    #[inline(always)]
-    fn add_optimal<'a>(&mut self, pulls: impl Iterator<Item = &'a f64>, means: &[f64], best: &[f64]) {
-        for (optimal, &n, mean, best) in izip!(&mut *self.optimal_pulls, pulls, means, best) {
-            *optimal += n * f64::from(mean == best);
-        }
-    }
-}
-
-/// One trial's state between rounds.
-#[derive(Default)]
-pub struct Trial {
-    pub number: u64,
-    pub tallies: Vec<Tally>,
-    pub means: Vec<f64>,
-    pub leapt: u64,
-}
-
-impl Trial {
-    pub fn new(simulation: &Simulation, number: u64) -> Self {
-        let means = simulation.environment.first_means(Key::of_trial(simulation.seed, number));
-        Self { number, tallies: vec![Tally::default(); means.len()], means, leapt: 0 }
-    }
-
-    pub fn pulls(&self) -> Vec<f64> {
-        self.tallies.iter().map(|tally| tally.n).collect()
-    }
-
-    pub fn best_mean(&self) -> f64 {
-        self.means.iter().copied().fold(f64::MIN, f64::max)
-    }
-}
-
-/// Tells a watch how trials ended.
-#[derive(Default)]
-pub struct Concluder {
-    pulls: Vec<u64>,
-    rewards: Vec<f64>,
-}
-
-impl Concluder {
-    /// The trial's sums are at `lane` of `ledger`.
-    pub fn conclude(
-        &mut self,
-        simulation: &Simulation,
-        trial: &Trial,
-        (ledger, lane): (&Ledger, usize),
-        decision: Option<Decision>,
-        watch: &mut dyn Watch,
-    ) {
-        self.pulls.clear();
-        self.pulls.extend(trial.tallies.iter().map(|tally| tally.n as i64 as u64));
-        self.rewards.clear();
-        self.rewards.extend(trial.tallies.iter().map(|tally| tally.sum));
-        let pick = decision.map_or_else(|| best_observed(simulation, trial), |decision| decision.arm);
-        watch.end(&Outcome {
-            trial: trial.number,
-            regret: ledger.regret[lane],
-            reward: self.rewards.iter().sum(),
-            optimal_pulls: ledger.optimal_pulls[lane] as u64,
-            pick,
-            pick_observed: decision
-                .map_or(self.rewards[pick] / trial.tallies[pick].n, |decision| decision.observed),
-            simple_regret: trial.best_mean() - trial.means[pick],
-            stop_round: decision.and_then(|decision| decision.stop_round),
-            leapt: trial.leapt,
-            means: &trial.means,
-            pulls: &self.pulls,
-            rewards: &self.rewards,
         });
     }
-
-    /// For a trial that is not in a group.
-    pub fn conclude_alone(
-        &mut self,
-        simulation: &Simulation,
-        trial: &Trial,
-        decision: Option<Decision>,
-        watch: &mut dyn Watch,
-    ) {
-        let mut ledger = Ledger::new(1);
-        ledger.close(simulation.set, &trial.pulls(), &trial.means, &[trial.best_mean()]);
-        self.conclude(simulation, trial, (&ledger, 0), decision, watch);
-    }
 }
 
-fn best_observed(simulation: &Simulation, trial: &Trial) -> usize {
-    let means = trial.tallies.iter().map(|tally| tally.mean_or(f64::NEG_INFINITY));
-    let mut stream = Key::of_trial(simulation.seed, trial.number).purpose(Purpose::Pick).stream();
-    best_of(means, simulation.strategy.breaks_ties_at_random().then_some(&mut stream))
+#[inline(always)]
+fn halves<S: Simd>(simd: S, lanes: &[f64]) -> [f64x8<S>; 2] {
+    <f64 as crate::simd::Score>::load(simd, &lanes[..VECTOR])
 }

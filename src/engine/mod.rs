@@ -12,6 +12,7 @@ mod replay;
 mod sprint;
 mod stretch;
 mod trail;
+mod trial;
 mod watch;
 
 pub use replay::Step;

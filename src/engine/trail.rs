@@ -2,8 +2,8 @@
 //!
 //! A stretch is always drawn whole, even past the horizon, so neither that nor a watch changes the trial.
 
-use super::ledger::{Ledger, Trial};
 use super::stretch::{Order, Stretch, cycle};
+use super::trial::Trial;
 use super::{Simulation, View, Watch};
 use crate::error::Result;
 use crate::probability::Walk;
@@ -123,16 +123,13 @@ impl<'a> Trail<'a> {
     }
 
     fn show(&mut self, stretch: &mut Stretch, start: u64, last: u64) -> Result<()> {
-        let (trial, best, mut ledger) = (&*self.trial, self.trial.best_mean(), Ledger::new(1));
-        let (mut counts, mut pulls) = (trial.pulls(), stretch.pulls.clone());
+        let (trial, best, mut pulls) = (&*self.trial, self.trial.best_mean(), stretch.pulls.clone());
         while self.next_read <= last {
             let arm = stretch.advance(self.next_read - start);
-            for (count, pulls, before, more) in izip!(&mut counts, &mut pulls, &trial.tallies, &stretch.pulls)
-            {
+            for (pulls, before, more) in izip!(&mut pulls, &trial.tallies, &stretch.pulls) {
                 *pulls = before.n as i64 as u64 + more;
-                *count = *pulls as i64 as f64;
             }
-            ledger.settle(self.simulation.set, &counts, &trial.means, &[best]);
+            let (regret, expected) = trial.sums(&pulls, best);
             let reward = self.watch.wants_rewards().then(|| stretch.rewards(arm).0);
             self.watch.see(&View {
                 round: self.next_read,
@@ -140,8 +137,8 @@ impl<'a> Trail<'a> {
                 reward: reward.as_slice(),
                 mean: &[trial.means[arm]],
                 gap: &[best - trial.means[arm]],
-                regret: &ledger.regret,
-                expected: &ledger.expected,
+                regret: &[regret],
+                expected: &[expected],
                 pulls: &pulls,
             })?;
             self.next_read =

@@ -5,6 +5,7 @@ use super::{Change, Coins, Environment, Family, Source, arms};
 use crate::random::{Lanes, Normals, Purpose};
 use crate::simd::math::ROUNDER;
 use crate::simd::{Grid, Row, lane_max, lanes_in, locate, vectorized};
+use itertools::izip;
 
 pub struct World<'a> {
     lanes: Lanes,
@@ -14,7 +15,7 @@ pub struct World<'a> {
     drift: Option<Drift>,
     pub means: Grid<f64>,
     /// Each arm's mean, where all lanes have the same for good. These stay in the first cache.
-    shared: Option<Vec<f64>>,
+    pub shared: Option<Vec<f64>>,
     /// Each lane's best mean.
     pub best: Grid<f64>,
     /// The slot of the arm that each lane pulled last, and its mean.
@@ -41,8 +42,13 @@ impl<'a> World<'a> {
             _ => (&[][..], None),
         };
         let (mut means, mut best) = (lanes.grid(0.0), lanes.row(0.0));
-        for lane in 0..lanes.width {
-            means.set_lane(lane, lanes.width, environment.first_means(lanes.key(lane)));
+        let shared = environment.fixed_means();
+        if let Some(shared) = &shared {
+            izip!(means.chunks_exact_mut(lanes.width), shared).for_each(|(row, &mean)| row.fill(mean));
+        } else {
+            for lane in 0..lanes.width {
+                means.set_lane(lane, lanes.width, environment.first_means(lanes.key(lane)));
+            }
         }
         lane_max(lanes.set, &means, &mut best);
         let (payer, slots, pulled) = (Payer::new(environment, branch), Row::of(u32::MAX), Row::of(0.0));
@@ -53,7 +59,7 @@ impl<'a> World<'a> {
             changes_made: 0,
             drift,
             means,
-            shared: environment.fixed_means(),
+            shared,
             best,
             slots,
             pulled,
@@ -85,7 +91,7 @@ impl<'a> World<'a> {
     #[inline]
     pub fn follow(&mut self, arms: &Row<u32>) {
         let Self { pulled, slots, lanes, .. } = self;
-        vectorized!(lanes.set, simd => {
+        vectorized!(lanes.set, |simd| {
             // Most lanes pull the arm that they pulled last.
             let moved = lanes_in(locate(simd, arms, slots, lanes.width));
             let (means, places) = match &self.shared {

@@ -90,11 +90,14 @@ impl Betas {
     /// Draws y / y₀ for each slot, as if no shape were below 1. `shapes` gives a slot's (a, b).
     pub fn draw(&mut self, shapes: impl Fn(usize) -> (f64, f64)) -> &[f32] {
         let (normals, width) = (self.normals.draw(), self.width);
-        vectorized!(self.set, simd => {
+        vectorized!(self.set, |simd| {
             let (alpha, beta) = (self.alpha.as_chunks::<VECTOR>().0, self.beta.as_chunks::<VECTOR>().0);
-            let (ratios, budgets) = (self.ratios.as_chunks_mut::<VECTOR>().0, self.budgets.as_chunks_mut::<VECTOR>().0);
+            let (ratios, budgets) =
+                (self.ratios.as_chunks_mut::<VECTOR>().0, self.budgets.as_chunks_mut::<VECTOR>().0);
             let proposals = izip!(alpha, beta, normals.as_chunks::<VECTOR>().0);
-            for (ratios, budgets, short, (&alpha, &beta, &z)) in izip!(ratios, budgets, &mut self.short, proposals) {
+            for (ratios, budgets, short, (&alpha, &beta, &z)) in
+                izip!(ratios, budgets, &mut self.short, proposals)
+            {
                 let (mut proposed, mut bounds) = ([0.0; VECTOR], [0.0; VECTOR]);
                 for lane in 0..VECTOR {
                     (proposed[lane], bounds[lane]) = propose(alpha[lane], beta[lane], z[lane]);

@@ -46,8 +46,11 @@ impl Words {
     }
 
     fn refill(&mut self) {
-        vectorized!(self.set, simd => {
-            let (states, words) = (self.states.as_chunks_mut::<VECTOR>().0.as_chunks_mut::<4>().0, self.words.as_chunks_mut::<VECTOR>().0);
+        vectorized!(self.set, |simd| {
+            let (states, words) = (
+                self.states.as_chunks_mut::<VECTOR>().0.as_chunks_mut::<4>().0,
+                self.words.as_chunks_mut::<VECTOR>().0,
+            );
             let stride = states.len();
             // One generator's steps wait on each other, so two run side by side where there are two.
             let (pairs, rest) = states.as_chunks_mut::<2>();

@@ -19,13 +19,20 @@ pub fn argmax<T: Score>(
 ) {
     // Four vectors at a time overlap well in the processor.
     const TOGETHER: usize = 4;
-    vectorized!(set, simd => {
+    vectorized!(set, |simd| {
         let (scores, words) = (scores.as_chunks::<VECTOR>().0, words.as_chunks::<VECTOR>().0);
         let (ranks, arms) = (ranks.as_chunks_mut::<VECTOR>().0, arms.as_chunks_mut::<VECTOR>().0);
         let stride = arms.len();
         let rest = stride - stride % TOGETHER;
         for start in (0..rest).step_by(TOGETHER) {
-            search::<_, _, TOGETHER>(simd, &scores[start..], stride, &words[start..], ranks, &mut arms[start..]);
+            search::<_, _, TOGETHER>(
+                simd,
+                &scores[start..],
+                stride,
+                &words[start..],
+                ranks,
+                &mut arms[start..],
+            );
         }
         for start in rest..stride {
             search::<_, _, 1>(simd, &scores[start..], stride, &words[start..], ranks, &mut arms[start..]);

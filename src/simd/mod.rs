@@ -14,7 +14,7 @@ mod score;
 pub use argmax::argmax;
 pub use grid::Grid;
 pub use ring::Ring;
-pub use row::{Mask, Row, at_most, differing, gather, lanes_in, locate, scatter, sum_of_counts};
+pub use row::{Mask, Row, at_most, differing, first_lanes, gather, lanes_in, locate, scatter, sum_of_counts};
 pub use score::Score;
 
 use crate::error::{Error, Result, suggest};
@@ -81,9 +81,9 @@ impl InstructionSet {
 }
 
 /// Compiles `body` for each instruction set and runs it on `set`. Whatever it calls must be inlined.
-/// The second form names the set's token, for explicit vectors.
+/// Written as a closure, it is given the set's token, for explicit vectors.
 macro_rules! vectorized {
-    ($set:expr, $simd:ident => $body:expr) => {
+    ($set:expr, |$simd:ident| $body:expr) => {
         match $set.0 {
             $crate::simd::Token::Scalar($simd) => $crate::simd::vectorized!(@on $simd, $body),
             #[cfg(target_arch = "x86_64")]
@@ -98,7 +98,7 @@ macro_rules! vectorized {
         fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body)
     };
     ($set:expr, $body:expr) => {
-        $crate::simd::vectorized!($set, simd => $body)
+        $crate::simd::vectorized!($set, |simd| $body)
     };
 }
 pub(crate) use vectorized;

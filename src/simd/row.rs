@@ -43,6 +43,12 @@ impl<T> DerefMut for Row<T> {
 /// A bit for each lane.
 pub type Mask = u128;
 
+/// The bits of the first `count` lanes, of which there is at least one.
+#[inline(always)]
+pub fn first_lanes(count: usize) -> Mask {
+    Mask::MAX >> (MAX_WIDTH - count)
+}
+
 /// The lanes whose bits are set.
 #[inline(always)]
 pub fn lanes_in(mut mask: Mask) -> impl Iterator<Item = usize> {

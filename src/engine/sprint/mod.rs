@@ -32,7 +32,7 @@ pub fn legs(simulation: &Simulation) -> Option<[Range<u64>; 2]> {
 
 /// Takes up trials with these tallies, if a sprint would be quicker than stepping.
 pub fn begin(lanes: &Lanes, in_singles: bool, tallies: &Sheet, world: &mut World) -> Option<Box<dyn Sprint>> {
-    vectorized!(lanes.set, simd => {
+    vectorized!(lanes.set, |simd| {
         if in_singles {
             Board::<f32, _>::boxed(simd, lanes, tallies, world)
         } else {

@@ -14,7 +14,9 @@ pub use writer::{RUN_KEY, write_tables};
 
 use crate::error::Result;
 use crate::spec::{Cell, Study};
-use polars::prelude::{Column, DataFrame, DataType, Scalar};
+use polars::prelude::{
+    Column, DataFrame, DataType, Float64Chunked, Int64Chunked, IntoColumn, NewChunkedArray, Scalar,
+};
 
 /// Tables are built, written and read this many rows at a time, which bounds memory.
 const CHUNK: usize = 1 << 16;
@@ -95,11 +97,11 @@ fn labelled(study: &Study, cell: &Cell, columns: Vec<Column>) -> Result<DataFram
 }
 
 fn floats<T: Into<Option<f64>>>(name: &str, values: impl IntoIterator<Item = T>) -> Column {
-    Column::new(name.into(), values.into_iter().map(Into::into).collect::<Vec<Option<f64>>>())
+    Float64Chunked::from_iter_options(name.into(), values.into_iter().map(Into::into)).into_column()
 }
 
 /// Integers are signed, since R has no others and differences of unsigned ones wrap around.
 fn integers<T: Into<Option<u64>>>(name: &str, values: impl IntoIterator<Item = T>) -> Column {
     let signed = values.into_iter().map(|value| value.into().map(u64::cast_signed));
-    Column::new(name.into(), signed.collect::<Vec<_>>())
+    Int64Chunked::from_iter_options(name.into(), signed).into_column()
 }

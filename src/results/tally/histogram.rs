@@ -40,35 +40,43 @@ impl Histogram {
     /// Counts the last values. This comes before merging, saving or reading.
     pub fn finish(&mut self) {
         self.count_waiting();
+        self.counts.shrink_to_fit();
         self.waiting = Vec::new();
     }
 
     fn count_waiting(&mut self) {
         let top = (self.greatest >> DROPPED_BITS) as u32;
         // Zeros take the slot just below the lowest other bucket, however far away that is.
-        let base = self.waiting.iter().fold(top, |base, bucket| base.min(bucket.wrapping_sub(1)));
+        let lowest_counted = self.counts.iter().take(2).map(|(bucket, _)| bucket);
+        let base = self
+            .waiting
+            .iter()
+            .chain(lowest_counted)
+            .fold(top, |base, bucket| base.min(bucket.wrapping_sub(1)));
         let mut slots = vec![0u32; (top - base) as usize + 1];
-        for bucket in self.waiting.drain(..) {
+        let counted = self.counts.len();
+        for &(bucket, count) in &self.counts {
+            slots[bucket.saturating_sub(base) as usize] = count;
+        }
+        for bucket in &self.waiting {
             slots[bucket.saturating_sub(base) as usize] += 1;
         }
-        let buckets = std::iter::once(0).chain(base + 1..);
-        let used = buckets.zip(slots).filter(|&(_, count)| count > 0);
-        self.add_counts(&used.collect_vec());
-    }
-
-    fn add_counts(&mut self, counts: &[(u32, u32)]) {
-        if self.counts.is_empty() {
-            self.counts = counts.to_vec();
-            return;
+        // Every slot is written and the empty ones overwritten, since a branch could not guess them.
+        self.counts.resize((counted + self.waiting.len()).min(slots.len()) + 1, (0, 0));
+        let mut used = 0;
+        for (bucket, count) in std::iter::once(0).chain(base + 1..).zip(slots) {
+            self.counts[used] = (bucket, count);
+            used += usize::from(count > 0);
         }
-        let pairs = self.counts.iter().merge_join_by(counts, |ours, theirs| ours.0.cmp(&theirs.0));
-        self.counts =
-            pairs.map(|pair| pair.map_any(|&a| a, |&b| b).reduce(|a, b| (a.0, a.1 + b.1))).collect();
-        self.counts.shrink_to_fit();
+        self.counts.truncate(used);
+        self.waiting.clear();
     }
 
     pub fn merge(&mut self, other: &Self) {
-        self.add_counts(&other.counts);
+        let pairs = self.counts.iter().merge_join_by(&other.counts, |ours, theirs| ours.0.cmp(&theirs.0));
+        self.counts =
+            pairs.map(|pair| pair.map_any(|&a| a, |&b| b).reduce(|a, b| (a.0, a.1 + b.1))).collect();
+        self.counts.shrink_to_fit();
         self.inverted_least = self.inverted_least.max(other.inverted_least);
         self.greatest = self.greatest.max(other.greatest);
     }

@@ -4,6 +4,8 @@ use ethnum::I256;
 use serde::{Deserialize, Serialize};
 use std::ops::AddAssign;
 
+const LOW_HALF: u64 = u32::MAX as u64;
+
 /// The power of two that turns values up to some bound into 62-bit integers.
 #[derive(Clone, Copy)]
 pub struct Scale(f64);
@@ -43,15 +45,19 @@ impl Scale {
     /// The total of their squares.
     #[inline(always)]
     pub fn sum_of_squares(self, values: &[f64]) -> Sum {
-        let (mut total, mut carries) = (0u128, 0);
+        // Products of 32-bit halves, each summed in halves again, stay in vector lanes.
+        let mut sums = [[0u64; 2]; 3];
         for &value in values {
             let (high, low) = self.halves(value);
-            let term = i128::from((high << 32) + low);
-            let carry;
-            (total, carry) = total.overflowing_add((term * term) as u128);
-            carries += u64::from(carry);
+            let term = ((high << 32) + low).unsigned_abs();
+            let (high, low) = (term >> 32, term & LOW_HALF);
+            for (sum, product) in sums.iter_mut().zip([high * high, high * low, low * low]) {
+                *sum = [sum[0] + (product >> 32), sum[1] + (product & LOW_HALF)];
+            }
         }
-        Sum(I256::from_words(carries.into(), total as i128))
+        let [highs, mixed, lows] =
+            sums.map(|[high, low]| I256::from((u128::from(high) << 32) + u128::from(low)));
+        Sum((highs << 64) + (mixed << 33) + lows)
     }
 
     /// One value, which may be up to 2^64 times the bound.

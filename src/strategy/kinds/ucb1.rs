@@ -2,9 +2,9 @@
 
 use super::prelude::*;
 use crate::environment::Rewards;
-use crate::simd::Score;
+use crate::simd::{Score, first_lanes};
 use crate::strategy::leap;
-use crate::strategy::play::{Aim, Reach, along, width};
+use crate::strategy::play::{Aim, Entry, Reach, Ties, Tournaments, along, share_of_best, width};
 
 pub static KIND: Kind = Kind {
     rule: "the largest mean + sqrt({c} ln t / n)",
@@ -23,6 +23,9 @@ pub static KIND: Kind = Kind {
 /// Up to this t, one reward from 0 to 1 moves an index by hundreds of a single's steps.
 const SINGLE_PRECISION: f64 = (1 << 15) as f64;
 
+/// With more arms than this, a tournament in each lane is quicker than a search in vectors.
+const MOST_SEARCHED: usize = 256;
+
 struct Ucb1<T> {
     set: InstructionSet,
     good_until: f64,
@@ -32,7 +35,10 @@ struct Ucb1<T> {
 }
 
 fn build(setup: &Setup) -> Box<dyn Rule> {
-    if setup.t <= SINGLE_PRECISION && setup.stage.rewards != Rewards::Any {
+    // A discount changes every arm's index in every round.
+    if setup.lanes.arms > MOST_SEARCHED && !setup.strategy.has_any(&["discount"]) {
+        Box::new(Crowd::new(setup))
+    } else if setup.t <= SINGLE_PRECISION && setup.stage.rewards != Rewards::Any {
         build_in::<f32>(setup, SINGLE_PRECISION)
     } else {
         build_in::<f64>(setup, f64::INFINITY)
@@ -76,5 +82,48 @@ impl<T: Score> Index<T> for Ucb1<T> {
 
     fn aim(&mut self, t: f64) -> Aim<'_> {
         Aim::Bound { reach: self.reach.at(self.set, t) }
+    }
+}
+
+/// The same rule, for many arms.
+struct Crowd {
+    set: InstructionSet,
+    arms: usize,
+    has_bonus: bool,
+    reach: Reach,
+    tournaments: Tournaments,
+    ties: Ties,
+}
+
+impl Crowd {
+    fn new(setup @ &Setup { strategy, lanes, .. }: &Setup) -> Self {
+        Self {
+            set: lanes.set,
+            arms: lanes.arms,
+            has_bonus: strategy.value("c") > 0.0,
+            reach: Reach::new(strategy.value("c")),
+            tournaments: Tournaments::new(lanes),
+            ties: Ties::new(setup, Purpose::Ties),
+        }
+    }
+}
+
+impl Rule for Crowd {
+    fn refresh(&mut self, changed: &Changed) {
+        self.tournaments.refresh(changed, first_lanes(changed.width), |lane| {
+            let (base, width) = mean_and_width(changed.stat(lane));
+            Entry { base, slope: if self.has_bonus { width } else { 0.0 } }
+        });
+    }
+
+    fn choose(&mut self, turn: &Turn, arms: &mut [u32]) {
+        self.tournaments.rise(self.reach.at(self.set, turn.t));
+        let lanes = first_lanes(arms.len());
+        self.tournaments.winners(lanes, self.ties.draw(), |lane, winner| arms[lane] = winner.arm as u32);
+    }
+
+    fn chances(&self, _: &Turn, lane: usize) -> Vec<f64> {
+        let (entries, best) = (self.tournaments.entries(lane), self.tournaments.best(lane));
+        share_of_best(entries.take(self.arms).map(|entry| f64::from(entry == best)), self.ties.are_random())
     }
 }

@@ -62,7 +62,7 @@ impl Changed {
         grids: [&mut [T]; N],
         constants: impl Fn(Stat, usize) -> [T; N],
     ) {
-        vectorized!(self.set, simd => {
+        vectorized!(self.set, |simd| {
             let mut rows = [Row::of(T::default()); N];
             for lane in self.lanes() {
                 let values = constants(self.stat(lane), lane);
@@ -78,7 +78,7 @@ impl Changed {
 
     /// Stores a row at the changed slots of a grid.
     pub fn store(&self, grid: &mut [f64], row: &[f64]) {
-        vectorized!(self.set, simd => self.store_with(simd, grid, row));
+        vectorized!(self.set, |simd| self.store_with(simd, grid, row));
     }
 
     #[inline(always)]

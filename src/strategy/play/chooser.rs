@@ -5,37 +5,44 @@ use crate::random::{Purpose, Stream, Words};
 use crate::simd::{Grid, InstructionSet, MAX_WIDTH, Score, argmax};
 use rand::RngExt;
 
+/// The words that choose among tied arms. There are none where the first of them wins.
+pub struct Ties(Option<Words>);
+
+impl Ties {
+    pub fn new(Setup { strategy, lanes, .. }: &Setup, purpose: Purpose) -> Self {
+        Self(strategy.breaks_ties_at_random().then(|| Words::new(lanes, purpose, 1)))
+    }
+
+    #[inline]
+    pub fn draw(&mut self) -> &[u32] {
+        self.0.as_mut().map_or(&[0; MAX_WIDTH], Words::draw)
+    }
+
+    pub fn are_random(&self) -> bool {
+        self.0.is_some()
+    }
+}
+
 pub struct Chooser {
     set: InstructionSet,
     width: usize,
-    /// None where the first of the tied arms wins.
-    words: Option<Words>,
+    pub ties: Ties,
     ranks: Grid<i32>,
 }
 
 impl Chooser {
-    pub fn new(Setup { strategy, lanes, .. }: &Setup, purpose: Purpose) -> Self {
-        let words = strategy.breaks_ties_at_random().then(|| Words::new(lanes, purpose, 1));
-        Self { set: lanes.set, width: lanes.width, words, ranks: lanes.grid(0) }
+    pub fn new(setup @ Setup { lanes, .. }: &Setup, purpose: Purpose) -> Self {
+        Self { set: lanes.set, width: lanes.width, ties: Ties::new(setup, purpose), ranks: lanes.grid(0) }
     }
 
     pub fn pick<T: Score>(&mut self, scores: &[T], arms: &mut [u32]) {
-        argmax(self.set, scores, tie_words(&mut self.words), &mut self.ranks, arms);
-    }
-
-    /// Draws the words with which [`Self::pick`] would break ties.
-    pub fn tie_words(&mut self) -> &[u32] {
-        tie_words(&mut self.words)
+        argmax(self.set, scores, self.ties.draw(), &mut self.ranks, arms);
     }
 
     /// Each arm's chance of being picked in one lane.
     pub fn chances<T: Score>(&self, scores: &Grid<T>, lane: usize) -> Vec<f64> {
-        share_of_best(scores.lane(lane, self.width).map(T::into), self.words.is_some())
+        share_of_best(scores.lane(lane, self.width).map(T::into), self.ties.are_random())
     }
-}
-
-fn tie_words(words: &mut Option<Words>) -> &[u32] {
-    words.as_mut().map_or(&[0; MAX_WIDTH], Words::draw)
 }
 
 /// The chances of so many `arms`, when one is certain.

@@ -60,7 +60,7 @@ impl<I: Index<T>, T: Score> Rule for Highest<I, T> {
     }
 
     fn cue(&mut self, t: f64) -> Cue<'_> {
-        Cue { aim: self.index.aim(t), tie_words: self.chooser.tie_words() }
+        Cue { aim: self.index.aim(t), tie_words: self.chooser.ties.draw() }
     }
 
     fn chances(&self, _: &Turn, lane: usize) -> Vec<f64> {

@@ -137,11 +137,10 @@ impl Memory {
     }
 
     /// Adds `rounds` rewards in each lane at once. Only a memory that never fades can.
-    pub(super) fn absorb(&mut self, rounds: u64, tallies: &Sheet, refresh: impl FnMut(&Changed)) {
+    pub(super) fn absorb(&mut self, rounds: u64, tallies: &Sheet) {
         self.tallies.absorb(tallies);
         self.learnt += rounds;
         self.t = self.learnt as f64;
-        self.recall(refresh);
     }
 
     /// Tells `refresh` of every arm.

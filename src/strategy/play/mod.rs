@@ -17,7 +17,7 @@ mod weights;
 
 pub(super) use changed::{Changed, Stat};
 pub use chooser::best_of;
-pub(super) use chooser::{Chooser, always, share_of_best};
+pub(super) use chooser::{Chooser, Ties, always, share_of_best};
 pub use cue::{Aim, Cue, width};
 pub(super) use explore::{explore, explored};
 pub(super) use index::{Anchor, Highest, Index, Reach, along};
@@ -26,6 +26,7 @@ pub use player::{Fault, Plan, Player};
 pub(super) use standings::Standings;
 pub use stopping::Decision;
 pub use tallies::{Sheet, Tallies, Tally};
+pub(super) use tournament::{Entry, Tournaments};
 pub(super) use weights::Weights;
 
 use super::{Stage, Strategy};

@@ -5,9 +5,8 @@ use super::warm_up::WarmUp;
 use super::{Cue, Decision, Lesson, Memory, Rule, Setup, Sheet, Tallies, Turn, explore, explored};
 use crate::environment::Rewards;
 use crate::random::{Lanes, Purpose, Words};
-use crate::simd::Mask;
 use crate::simd::math::uniform;
-use crate::simd::{Row, vectorized};
+use crate::simd::{Mask, Row, first_lanes, vectorized};
 use crate::strategy::kind::Reads;
 use crate::strategy::{Stage, Strategy};
 use itertools::izip;
@@ -31,6 +30,8 @@ pub struct Player<'a> {
     stage: Stage,
     lanes: Lanes,
     rule: Box<dyn Rule>,
+    /// Whether the rule has missed changes to the memory. It is told of none until it first has to choose.
+    is_behind: bool,
     memory: Memory,
     warm_up: Option<WarmUp>,
     /// The share of the rounds that go to any arm at random, for `min_share`.
@@ -43,8 +44,6 @@ pub struct Player<'a> {
 impl<'a> Player<'a> {
     pub fn new(strategy: &'a Strategy, stage: Stage, lanes: &Lanes) -> Self {
         let (setup, kind) = (&Setup { strategy, stage: &stage, lanes, t: 0.0 }, strategy.record());
-        let (mut rule, mut memory) = ((kind.build)(setup), Memory::new(setup));
-        memory.recall(|changed| rule.refresh(changed));
         let mixing =
             |share: f64| ((share * lanes.arms as f64).min(1.0), Words::new(lanes, Purpose::Mixing, 2));
         let thins = kind.reads == Reads::Successes && stage.rewards != Rewards::Binary;
@@ -52,8 +51,9 @@ impl<'a> Player<'a> {
             strategy,
             stage,
             lanes: lanes.clone(),
-            rule,
-            memory,
+            rule: (kind.build)(setup),
+            is_behind: true,
+            memory: Memory::new(setup),
             warm_up: WarmUp::new(setup),
             mixing: strategy.number("min_share").map(mixing),
             thinning: thins.then(|| (Words::new(lanes, Purpose::Thinning, 1), Row::of(0.0))),
@@ -76,13 +76,16 @@ impl<'a> Player<'a> {
             overruled |= stopping.overrule(arms);
         }
         let turn = Turn { round, t: self.memory.t, memory: &self.memory };
-        let unused = Mask::MAX << 1 << (self.lanes.used - 1);
+        let unused = !first_lanes(self.lanes.used);
         self.rule.fault(&turn, overruled | unused).map_or(Ok(()), Err)
     }
 
     /// Asks the rule, and says in which lanes the warm-up overruled it.
     fn consult(&mut self, round: u64, pulled: Option<&mut Tallies>, arms: &mut [u32]) -> Mask {
-        self.renew();
+        self.outgrow();
+        if self.rule.expires(self.memory.t) | std::mem::take(&mut self.is_behind) {
+            self.memory.recall(|changed| self.rule.refresh(changed));
+        }
         self.rule.choose(&Turn { round, t: self.memory.t, memory: &self.memory }, arms);
         if let Some((share, words)) = self.mixing.as_mut().filter(|_| !is_testing(&*self.rule)) {
             explore(self.lanes.set, *share, words.draw(), self.lanes.arms, arms);
@@ -91,29 +94,20 @@ impl<'a> Player<'a> {
         warm_up.map_or(0, |warm_up| warm_up.overrule(&mut self.memory, pulled, arms))
     }
 
-    /// Brings the rule up to date for the t that it has reached.
+    /// Builds the rule again once its precision is not enough.
     #[inline]
-    fn renew(&mut self) {
-        let t = self.memory.t;
-        let is_outgrown = t > self.rule.good_until();
-        if is_outgrown {
-            let lanes = &self.lanes.branch(0);
-            self.rule = (self.strategy.record().build)(&Setup {
-                strategy: self.strategy,
-                stage: &self.stage,
-                lanes,
-                t,
-            });
-        }
-        if self.rule.expires(t) || is_outgrown {
-            self.memory.recall(|changed| self.rule.refresh(changed));
+    fn outgrow(&mut self) {
+        if self.memory.t > self.rule.good_until() {
+            let (stage, lanes) = (&self.stage, &self.lanes.branch(0));
+            let setup = Setup { strategy: self.strategy, stage, lanes, t: self.memory.t };
+            (self.rule, self.is_behind) = ((self.strategy.record().build)(&setup), true);
         }
     }
 
     /// The next round of a sprint, whose rewards are not learnt until [`Self::catch_up`].
     #[inline]
     pub fn cue(&mut self) -> Cue<'_> {
-        self.renew();
+        self.outgrow();
         self.memory.t += 1.0;
         self.rule.cue(self.memory.t - 1.0)
     }
@@ -121,7 +115,8 @@ impl<'a> Player<'a> {
     /// Takes over trials that have these tallies after `round`.
     pub fn catch_up(&mut self, round: u64, tallies: &Sheet) {
         (self.memory.tallies, self.memory.learnt) = (Tallies::new(&self.lanes), 0);
-        self.absorb(round, tallies, &[]);
+        self.memory.absorb(round, tallies);
+        self.is_behind = true;
     }
 
     /// The law of a lane's last choice, for a strategy that has one.
@@ -162,14 +157,19 @@ impl<'a> Player<'a> {
             &*successes
         });
         let (rewards, width) = (thinned.unwrap_or(rewards), self.lanes.width);
-        self.memory.learn(slots, rewards, |changed| self.rule.refresh(changed));
+        self.memory.learn(slots, rewards, |changed| {
+            if !self.is_behind {
+                self.rule.refresh(changed);
+            }
+        });
         let (slots, rewards) = (&slots[..width], &rewards[..width]);
         self.rule.observe(&Lesson { slots, rewards, notes, learnt: self.memory.learnt });
     }
 
     /// Learns `rounds` rewards in each lane at once, for a strategy that has a law.
     pub fn absorb(&mut self, rounds: u64, tallies: &Sheet, notes: &[f64]) {
-        self.memory.absorb(rounds, tallies, |changed| self.rule.refresh(changed));
+        self.memory.absorb(rounds, tallies);
+        self.memory.recall(|changed| self.rule.refresh(changed));
         let slots = Vec::from_iter(0..tallies.sum.len() as u32);
         self.rule.observe(&Lesson {
             slots: &slots,

@@ -1,8 +1,7 @@
 //! Each lane's best mean, without a search in most rounds.
 
-use super::Changed;
 use super::chooser::tied_for_best;
-use super::tournament::Tournament;
+use super::{Changed, Entry, Tournaments};
 use crate::random::Lanes;
 use crate::simd::math::{below, max, min};
 use crate::simd::{
@@ -23,7 +22,7 @@ pub struct Standings {
     /// A leader's is out of date until its lane is searched.
     means: Grid<f64>,
     /// These take the place of `means` where there are many arms.
-    tournaments: Vec<Tournament>,
+    tournaments: Option<Tournaments>,
     leaders: Row<u32>,
     slots: Row<u32>,
     leads: Row<f64>,
@@ -34,39 +33,41 @@ pub struct Standings {
 
 impl Standings {
     pub fn new(lanes: &Lanes) -> Self {
-        let (means, ranks, ceilings) = (lanes.grid(0.0), lanes.grid(0), Row::of(f64::INFINITY));
+        let has_many = lanes.arms > MOST_SEARCHED;
+        let slots = if has_many { 0 } else { lanes.arms * lanes.width };
         Self {
             set: lanes.set,
-            means,
-            tournaments: vec![
-                Tournament::new(lanes.arms);
-                if lanes.arms > MOST_SEARCHED { lanes.width } else { 0 }
-            ],
+            means: Grid::new(slots, 0.0),
+            tournaments: has_many.then(|| Tournaments::new(lanes)),
             leaders: Row::of(0),
             slots: Row::lanes(),
             leads: Row::of(0.0),
-            ceilings,
+            ceilings: Row::of(f64::INFINITY),
             unsure: 0,
-            ranks,
+            ranks: Grid::new(slots, 0),
         }
     }
 
     pub fn refresh(&mut self, changed: &Changed) {
-        vectorized!(self.set, simd => {
+        vectorized!(self.set, |simd| {
             let (this, changed) = (&mut *self, changed);
             let (means, width) = (&mut *this.means, changed.width);
             let rivals = differing(simd, &this.slots, &changed.slots, width);
-            let rows = izip!(this.leads.as_chunks_mut().0, this.ceilings.as_chunks_mut().0, changed.mean.as_chunks().0);
-            for ((leads, ceilings, mean), bits) in rows.zip(rivals.to_le_bytes()).take(width / 8) {
-                let (is_rival, mean) = (mask64x8::from_bitmask(simd, bits.into()), f64x8::load_array_ref(simd, mean));
-                let (lead, ceiling) = (f64x8::load_array_ref(simd, leads), f64x8::load_array_ref(simd, ceilings));
+            let (leads, ceilings) = (this.leads.as_chunks_mut().0, this.ceilings.as_chunks_mut().0);
+            let rows = izip!(leads, ceilings, changed.mean.as_chunks().0, rivals.to_le_bytes());
+            for (leads, ceilings, mean, bits) in rows.take(width / 8) {
+                let (is_rival, mean) =
+                    (mask64x8::from_bitmask(simd, bits.into()), f64x8::load_array_ref(simd, mean));
+                let (lead, ceiling) =
+                    (f64x8::load_array_ref(simd, leads), f64x8::load_array_ref(simd, ceilings));
                 is_rival.select(lead, mean).store_array(leads);
                 is_rival.select(ceiling.max(mean), ceiling).store_array(ceilings);
             }
-            if this.tournaments.is_empty() {
-                lanes_in(rivals).for_each(|lane| means[changed.slots[lane] as usize] = changed.mean[lane]);
-            } else {
-                lanes_in(rivals).for_each(|lane| this.tournaments[lane].set(changed.slots[lane] as usize / width, changed.mean[lane]));
+            match &mut this.tournaments {
+                Some(tournaments) => tournaments.refresh(changed, rivals, |lane| flat(changed.mean[lane])),
+                None => {
+                    lanes_in(rivals).for_each(|lane| means[changed.slots[lane] as usize] = changed.mean[lane])
+                }
             }
             this.unsure = at_most(simd, &this.leads, &this.ceilings, width);
         });
@@ -75,8 +76,9 @@ impl Standings {
     /// Each lane's arm with the best mean. Among tied arms, the lane's word chooses.
     #[inline]
     pub fn leaders(&mut self, tie_words: &[u32]) -> &[u32] {
-        if !self.tournaments.is_empty() {
-            lanes_in(self.unsure).for_each(|lane| self.play_off(lane, tie_words));
+        if let Some(mut tournaments) = self.tournaments.take() {
+            self.play_off(&mut tournaments, tie_words);
+            self.tournaments = Some(tournaments);
         } else if self.unsure.count_ones() as usize > tie_words.len() / 6 {
             self.search_all(tie_words);
         } else {
@@ -85,10 +87,15 @@ impl Standings {
         &self.leaders[..tie_words.len()]
     }
 
-    fn play_off(&mut self, lane: usize, tie_words: &[u32]) {
-        self.tournaments[lane].set(self.leaders[lane] as usize, self.leads[lane]);
-        let standing = self.tournaments[lane].winner(tie_words[lane]);
-        self.crown(lane, tie_words.len(), standing);
+    fn play_off(&mut self, tournaments: &mut Tournaments, tie_words: &[u32]) {
+        if self.unsure == 0 {
+            return;
+        }
+        tournaments.enter(self.unsure, |lane| (self.leaders[lane] as usize, flat(self.leads[lane])));
+        tournaments.rise(0.0);
+        tournaments.winners(self.unsure, tie_words, |lane, winner| {
+            self.crown(lane, tie_words.len(), (winner.arm, tournaments.best(lane).base, winner.runner_up));
+        });
     }
 
     fn crown(&mut self, lane: usize, width: usize, (leader, lead, ceiling): (usize, f64, f64)) {
@@ -116,10 +123,12 @@ impl Standings {
         let (means, width) = (&mut *self.means, tie_words.len());
         scatter(means, &self.slots[..width], &*self.leads);
         argmax(self.set, means, tie_words, &mut self.ranks, &mut self.leaders[..width]);
-        vectorized!(self.set, simd => {
+        vectorized!(self.set, |simd| {
             locate(simd, &self.leaders, &mut self.slots, width);
             let (means, stride) = (means.as_chunks::<8>().0, width / 8);
-            for (first, leads, ceilings) in izip!(0..stride, self.leads.as_chunks_mut().0, self.ceilings.as_chunks_mut().0) {
+            for (first, leads, ceilings) in
+                izip!(0..stride, self.leads.as_chunks_mut().0, self.ceilings.as_chunks_mut().0)
+            {
                 let [mut lead, mut ceiling] = [f64x8::splat(simd, f64::NEG_INFINITY); 2];
                 for means in means[first..].iter().step_by(stride) {
                     let means = f64x8::load_array_ref(simd, means);
@@ -129,4 +138,9 @@ impl Standings {
             }
         });
     }
+}
+
+/// A mean as a line.
+fn flat(mean: f64) -> Entry {
+    Entry { base: mean, slope: 0.0 }
 }

@@ -103,19 +103,21 @@ impl Tallies {
         rewards: &Row<f64>,
         after: impl Fn(f64, f64, f64) -> (f64, f64, f64) + Copy,
     ) {
-        vectorized!(self.held.set, simd => {
-                   let (held, slots, rewards, after) = (&mut *self.held, slots, rewards, after);
-                   let n = &mut *self.sheet.n;
-                   let sum = &mut self.sheet.sum[..n.len()];
-                   for lane in lanes_in(differing(simd, &held.slots, slots, held.width)) {
-                       let (from, to) = (held.slots[lane] as usize, slots[lane] as usize);
-                       (n[from], sum[from], held.n[lane], held.sum[lane]) = (held.n[lane], held.sum[lane], n[to], sum[to]);
-                   }
-                   for lane in held.lanes() {
-        held.slots[lane] = slots[lane];
-                       (held.n[lane], held.sum[lane], held.mean[lane]) = after(held.n[lane], held.sum[lane], rewards[lane]);
-                   }
-               });
+        vectorized!(self.held.set, |simd| {
+            let (held, slots, rewards, after) = (&mut *self.held, slots, rewards, after);
+            let n = &mut *self.sheet.n;
+            let sum = &mut self.sheet.sum[..n.len()];
+            for lane in lanes_in(differing(simd, &held.slots, slots, held.width)) {
+                let (from, to) = (held.slots[lane] as usize, slots[lane] as usize);
+                (n[from], sum[from], held.n[lane], held.sum[lane]) =
+                    (held.n[lane], held.sum[lane], n[to], sum[to]);
+            }
+            for lane in held.lanes() {
+                held.slots[lane] = slots[lane];
+                (held.n[lane], held.sum[lane], held.mean[lane]) =
+                    after(held.n[lane], held.sum[lane], rewards[lane]);
+            }
+        });
     }
 
     #[inline(always)]

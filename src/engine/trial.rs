@@ -1,0 +1,100 @@
+//! One trial outside a group, and how it ended.
+
+use super::ledger::charge;
+use super::{Outcome, Simulation, Watch};
+use crate::random::{Key, Purpose};
+use crate::simd::math::max;
+use crate::strategy::{Decision, Tally, best_of};
+use itertools::izip;
+
+/// One trial's state between rounds.
+#[derive(Default)]
+pub struct Trial {
+    pub number: u64,
+    pub tallies: Vec<Tally>,
+    pub means: Vec<f64>,
+    pub leapt: u64,
+}
+
+/// What a trial's choices came to.
+#[derive(Clone, Copy)]
+pub struct Account {
+    pub regret: f64,
+    pub optimal_pulls: u64,
+}
+
+impl Trial {
+    pub fn new(simulation: &Simulation, number: u64) -> Self {
+        let means = simulation.environment.first_means(Key::of_trial(simulation.seed, number));
+        Self { number, tallies: vec![Tally::default(); means.len()], means, leapt: 0 }
+    }
+
+    pub fn best_mean(&self) -> f64 {
+        self.means.iter().copied().fold(f64::MIN, max)
+    }
+
+    /// The regret and the expected reward of these pulls, for means that stay put.
+    pub fn sums(&self, pulls: &[u64], best: f64) -> (f64, f64) {
+        izip!(pulls, &self.means)
+            .fold((0.0, 0.0), |sums, (&n, &mean)| charge(sums, n as i64 as f64, mean, best))
+    }
+}
+
+/// Tells a watch how trials ended.
+pub struct Concluder {
+    seed: u64,
+    breaks_ties_at_random: bool,
+    pulls: Vec<u64>,
+    rewards: Vec<f64>,
+}
+
+impl Concluder {
+    pub fn new(&Simulation { seed, strategy, .. }: &Simulation) -> Self {
+        let breaks_ties_at_random = strategy.breaks_ties_at_random();
+        Self { seed, breaks_ties_at_random, pulls: Vec::new(), rewards: Vec::new() }
+    }
+
+    /// The `account` is needed where means move. Otherwise it follows from the pulls.
+    pub fn conclude(
+        &mut self,
+        trial: &Trial,
+        account: Option<Account>,
+        decision: Option<Decision>,
+        watch: &mut dyn Watch,
+    ) {
+        self.pulls.clear();
+        self.pulls.extend(trial.tallies.iter().map(|tally| tally.n as i64 as u64));
+        self.rewards.clear();
+        self.rewards.extend(trial.tallies.iter().map(|tally| tally.sum));
+        let best = trial.best_mean();
+        let Account { regret, optimal_pulls } = account.unwrap_or_else(|| Account {
+            regret: trial.sums(&self.pulls, best).0,
+            optimal_pulls: izip!(&self.pulls, &trial.means)
+                .map(|(n, &mean)| n * u64::from(mean == best))
+                .sum(),
+        });
+        let Decision { arm: pick, observed, stop_round } =
+            decision.unwrap_or_else(|| self.best_observed(trial));
+        watch.end(&Outcome {
+            trial: trial.number,
+            regret,
+            reward: self.rewards.iter().sum(),
+            optimal_pulls,
+            pick,
+            pick_observed: observed,
+            simple_regret: best - trial.means[pick],
+            stop_round,
+            leapt: trial.leapt,
+            means: &trial.means,
+            pulls: &self.pulls,
+            rewards: &self.rewards,
+        });
+    }
+
+    fn best_observed(&self, trial: &Trial) -> Decision {
+        let means = trial.tallies.iter().map(|tally| tally.mean_or(f64::NEG_INFINITY));
+        let mut stream = Key::of_trial(self.seed, trial.number).purpose(Purpose::Pick).stream();
+        let arm = best_of(means, self.breaks_ties_at_random.then_some(&mut stream));
+        Decision { arm, observed: trial.tallies[arm].mean_or(f64::NAN), stop_round: None }
+    }
+}
