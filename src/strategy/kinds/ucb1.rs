@@ -118,8 +118,7 @@ impl Rule for Crowd {
 
     fn choose(&mut self, turn: &Turn, arms: &mut [u32]) {
         self.tournaments.rise(self.reach.at(self.set, turn.t));
-        let lanes = first_lanes(arms.len());
-        self.tournaments.winners(lanes, self.ties.draw(), |lane, winner| arms[lane] = winner.arm as u32);
+        self.tournaments.winners(first_lanes(arms.len()), self.ties.draw(), arms);
     }
 
     fn chances(&self, _: &Turn, lane: usize) -> Vec<f64> {

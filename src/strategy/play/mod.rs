@@ -1,5 +1,6 @@
 //! A strategy at play across lanes: a kind's [`Rule`], inside the shared keys that a [`Player`] applies.
 
+mod bout;
 mod changed;
 mod chooser;
 mod cue;
@@ -15,6 +16,7 @@ mod variances;
 mod warm_up;
 mod weights;
 
+pub(super) use bout::Entry;
 pub(super) use changed::{Changed, Stat};
 pub use chooser::best_of;
 pub(super) use chooser::{Chooser, Ties, always, share_of_best};
@@ -26,7 +28,7 @@ pub use player::{Fault, Plan, Player};
 pub(super) use standings::Standings;
 pub use stopping::Decision;
 pub use tallies::{Sheet, Tallies, Tally};
-pub(super) use tournament::{Entry, Tournaments};
+pub(super) use tournament::Tournaments;
 pub(super) use weights::Weights;
 
 use super::{Stage, Strategy};

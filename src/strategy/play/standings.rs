@@ -64,7 +64,9 @@ impl Standings {
                 is_rival.select(ceiling.max(mean), ceiling).store_array(ceilings);
             }
             match &mut this.tournaments {
-                Some(tournaments) => tournaments.refresh(changed, rivals, |lane| flat(changed.mean[lane])),
+                Some(tournaments) => {
+                    tournaments.refresh(changed, rivals, |lane| Entry::flat(changed.mean[lane]))
+                }
                 None => {
                     lanes_in(rivals).for_each(|lane| means[changed.slots[lane] as usize] = changed.mean[lane])
                 }
@@ -76,9 +78,8 @@ impl Standings {
     /// Each lane's arm with the best mean. Among tied arms, the lane's word chooses.
     #[inline]
     pub fn leaders(&mut self, tie_words: &[u32]) -> &[u32] {
-        if let Some(mut tournaments) = self.tournaments.take() {
-            self.play_off(&mut tournaments, tie_words);
-            self.tournaments = Some(tournaments);
+        if self.tournaments.is_some() {
+            self.play_off(tie_words);
         } else if self.unsure.count_ones() as usize > tie_words.len() / 6 {
             self.search_all(tie_words);
         } else {
@@ -87,20 +88,17 @@ impl Standings {
         &self.leaders[..tie_words.len()]
     }
 
-    fn play_off(&mut self, tournaments: &mut Tournaments, tie_words: &[u32]) {
-        if self.unsure == 0 {
-            return;
-        }
-        tournaments.enter(self.unsure, |lane| (self.leaders[lane] as usize, flat(self.leads[lane])));
+    fn play_off(&mut self, tie_words: &[u32]) {
+        let Some(tournaments) = self.tournaments.as_mut().filter(|_| self.unsure != 0) else { return };
+        tournaments.enter(self.unsure, |lane| (self.leaders[lane], Entry::flat(self.leads[lane])));
         tournaments.rise(0.0);
-        tournaments.winners(self.unsure, tie_words, |lane, winner| {
-            self.crown(lane, tie_words.len(), (winner.arm, tournaments.best(lane).base, winner.runner_up));
-        });
-    }
-
-    fn crown(&mut self, lane: usize, width: usize, (leader, lead, ceiling): (usize, f64, f64)) {
-        self.slots[lane] = (leader * width + lane) as u32;
-        (self.leaders[lane], self.leads[lane], self.ceilings[lane]) = (leader as u32, lead, ceiling);
+        tournaments.winners(self.unsure, tie_words, &mut *self.leaders);
+        for lane in lanes_in(self.unsure) {
+            let leader = self.leaders[lane] as usize;
+            self.slots[lane] = (leader * tie_words.len() + lane) as u32;
+            (self.leads[lane], self.ceilings[lane]) =
+                (tournaments.best(lane).base, tournaments.runner_up(lane, leader));
+        }
     }
 
     fn search(&mut self, lane: usize, tie_words: &[u32]) {
@@ -116,7 +114,8 @@ impl Standings {
             let mut tied = tied_for_best(self.means.lane(lane, width));
             leader = tied.nth(below(tie_words[lane], tied.clone().count() as u32) as usize).unwrap_or(leader);
         }
-        self.crown(lane, width, (leader, lead, ceiling));
+        self.slots[lane] = (leader * width + lane) as u32;
+        (self.leaders[lane], self.leads[lane], self.ceilings[lane]) = (leader as u32, lead, ceiling);
     }
 
     fn search_all(&mut self, tie_words: &[u32]) {
@@ -138,9 +137,4 @@ impl Standings {
             }
         });
     }
-}
-
-/// A mean as a line.
-fn flat(mean: f64) -> Entry {
-    Entry { base: mean, slope: 0.0 }
 }
