@@ -2,7 +2,7 @@
 
 use super::feedback::Feedback;
 use super::ledger::Ledger;
-use super::sprint::{self, Sprint};
+use super::sprint::{Leg, Sprint};
 use super::trial::{Account, Concluder, Trial};
 use super::{Simulation, View, Watch};
 use crate::environment::World;
@@ -20,21 +20,36 @@ pub struct Group<'a> {
     trials: &'a [u64],
     lanes: Lanes,
     round: u64,
+    /// The round after which a sprint may next begin or end.
+    leg_end: u64,
     world: World<'a>,
     player: Player<'a>,
     feedback: Feedback<'a>,
-    /// The pulls and rewards so far, unless the player has learnt just those.
-    collected: Option<Tallies>,
-    /// While there is one, it has the pulls and rewards so far.
-    sprint: Option<Box<dyn Sprint>>,
-    /// The round after which a sprint may begin or end.
-    leg_end: u64,
+    keeper: Keeper,
     ledger: Ledger,
     moves: bool,
     arms: Row<u32>,
     rewards: Row<f64>,
     gaps: Grid<f64>,
     pulls: Vec<u64>,
+}
+
+/// Who has the pulls and rewards so far.
+enum Keeper {
+    /// It has learnt just those.
+    Player,
+    Group(Tallies),
+    Sprint(Box<dyn Sprint>),
+}
+
+impl Keeper {
+    fn tallies<'a>(&'a mut self, player: &'a mut Player) -> &'a Sheet {
+        match self {
+            Self::Player => player.tallies(),
+            Self::Group(tallies) => tallies.all(),
+            Self::Sprint(sprint) => sprint.tallies(),
+        }
+    }
 }
 
 impl<'a> Group<'a> {
@@ -50,17 +65,16 @@ impl<'a> Group<'a> {
             }
             player.catch_up(round, &tallies);
         }
-        let learns_all = environment.is_immediate() && player.learnt().is_some();
+        let learns_all = environment.is_immediate() && player.learns_rewards_as_paid();
         Self {
             simulation,
             trials,
             round: resumed.map_or(0, |(round, _)| round),
+            leg_end: 0,
             world: World::new(environment, &lanes, &branch),
             feedback: Feedback::new(environment, &player, lanes.width),
             player,
-            collected: (!learns_all).then(|| Tallies::new(&lanes)),
-            sprint: None,
-            leg_end: 0,
+            keeper: if learns_all { Keeper::Player } else { Keeper::Group(Tallies::new(&lanes)) },
             ledger: Ledger::new(lanes.width),
             moves: environment.moves(),
             arms: Row::of(0),
@@ -93,22 +107,24 @@ impl<'a> Group<'a> {
     }
 
     fn begin_leg(&mut self, watch: &dyn Watch) {
-        if let Some(mut sprint) = self.sprint.take() {
-            self.player.catch_up(self.round, sprint.read(&mut self.arms));
+        if let Keeper::Sprint(sprint) = &mut self.keeper {
+            self.player.catch_up(self.round, sprint.tallies());
+            self.keeper = Keeper::Player;
         }
         // A sprint keeps no single reward.
-        let legs = sprint::legs(self.simulation).filter(|_| !watch.wants_rewards());
-        let ends = legs.iter().flatten().flat_map(|leg| [leg.start, leg.end]);
-        self.leg_end = ends.filter(|&end| end > self.round).min().unwrap_or(u64::MAX);
-        if let Some(leg) = legs.iter().flatten().position(|leg| leg.contains(&self.round)) {
-            let tallies = collected(&mut self.sprint, &mut self.collected, &mut self.player, &mut self.arms);
-            self.sprint = sprint::begin(&self.lanes, leg == 0, tallies, &mut self.world);
+        let leg = if watch.wants_rewards() { Leg::STEPS } else { Leg::after(self.round, self.simulation) };
+        if let Some(sprint) = leg.sprint(&self.lanes, self.player.tallies(), &mut self.world) {
+            self.keeper = Keeper::Sprint(sprint);
         }
+        self.leg_end = leg.end;
     }
 
     fn play_to(&mut self, last: u64) -> Result<()> {
-        let Some(sprint) = &mut self.sprint else { return (self.round..last).try_for_each(|_| self.step()) };
-        sprint.run(last - self.round, &mut self.player, &mut self.world);
+        let Keeper::Sprint(sprint) = &mut self.keeper else {
+            return (self.round..last).try_for_each(|_| self.step());
+        };
+        sprint.run(last - self.round, &mut self.player, self.world.coins(), &mut self.arms);
+        self.world.follow(&self.arms);
         self.round = last;
         Ok(())
     }
@@ -116,11 +132,12 @@ impl<'a> Group<'a> {
     fn step(&mut self) -> Result<()> {
         self.round += 1;
         let (round, set, width) = (self.round, self.lanes.set, self.lanes.width);
-        let chosen = self.player.choose(round, self.collected.as_mut(), &mut self.arms[..width]);
+        let mut own = if let Keeper::Group(tallies) = &mut self.keeper { Some(tallies) } else { None };
+        let chosen = self.player.choose(round, own.as_deref_mut(), &mut self.arms[..width]);
         chosen.map_err(|fault| self.simulation.failure(fault, self.trials, round))?;
         self.world.pay(round, &self.arms, &mut self.rewards);
-        if let Some(collected) = &mut self.collected {
-            collected.count(&self.world.slots, &self.rewards);
+        if let Some(tallies) = own {
+            tallies.count(&self.world.slots, &self.rewards);
         }
         if self.moves {
             self.ledger.enter(set, &self.world);
@@ -131,18 +148,16 @@ impl<'a> Group<'a> {
     }
 
     fn show(&mut self, watch: &mut dyn Watch) -> Result<()> {
-        let Lanes { set, width, used, .. } = &self.lanes;
-        let (tallies, used) =
-            (collected(&mut self.sprint, &mut self.collected, &mut self.player, &mut self.arms), *used);
-        self.world.follow(&self.arms);
-        let world = &self.world;
+        let (&Lanes { set, width, used, .. }, world) = (&self.lanes, &self.world);
+        let tallies = self.keeper.tallies(&mut self.player);
         if !self.moves {
-            self.ledger.settle(*set, &tallies.n, world);
+            self.ledger.settle(set, &tallies.n, world);
         }
         vectorized!(set, {
-            izip!(&mut *self.gaps, &*world.best, &*world.pulled)
-                .for_each(|(gap, best, mean)| *gap = best - mean);
-            for (pulls, counts) in izip!(&mut self.pulls, tallies.n.chunks_exact(*width)) {
+            for (gap, best, mean) in izip!(&mut *self.gaps, &*world.best, &*world.pulled) {
+                *gap = best - mean;
+            }
+            for (pulls, counts) in izip!(&mut self.pulls, tallies.n.chunks_exact(width)) {
                 *pulls = sum_of_counts(&counts[..used]);
             }
         });
@@ -160,7 +175,7 @@ impl<'a> Group<'a> {
 
     /// Copies out each trial's pulls and rewards.
     pub fn save(mut self, trials: &mut [&mut Trial]) {
-        let tallies = collected(&mut self.sprint, &mut self.collected, &mut self.player, &mut self.arms);
+        let tallies = self.keeper.tallies(&mut self.player);
         for (lane, trial) in trials.iter_mut().enumerate() {
             trial.tallies.clear();
             trial.tallies.extend(tallies.lane(lane));
@@ -170,36 +185,17 @@ impl<'a> Group<'a> {
     /// Tells how each trial ended, for trials that never leapt.
     pub fn conclude(mut self, watch: &mut dyn Watch) {
         let decisions: Vec<_> = (0..self.lanes.used).map(|lane| self.player.decision(lane)).collect();
-        let (tallies, width) = (
-            collected(&mut self.sprint, &mut self.collected, &mut self.player, &mut self.arms),
-            self.lanes.width,
-        );
+        let (tallies, Ledger { regret, optimal_pulls, .. }) =
+            (self.keeper.tallies(&mut self.player), &self.ledger);
         let (mut concluder, mut trial) = (Concluder::new(self.simulation), Trial::default());
         for (lane, (&number, decision)) in izip!(self.trials, decisions).enumerate() {
             trial.number = number;
             trial.tallies.clear();
             trial.tallies.extend(tallies.lane(lane));
             trial.means.clear();
-            trial.means.extend(self.world.means.lane(lane, width));
-            let (regret, optimal_pulls) = (self.ledger.regret[lane], self.ledger.optimal_pulls[lane] as u64);
-            concluder.conclude(
-                &trial,
-                self.moves.then_some(Account { regret, optimal_pulls }),
-                decision,
-                watch,
-            );
+            trial.means.extend(self.world.means.lane(lane, self.lanes.width));
+            let account = Account { regret: regret[lane], optimal_pulls: optimal_pulls[lane] as u64 };
+            concluder.conclude(&trial, self.moves.then_some(account), decision, watch);
         }
     }
-}
-
-fn collected<'a>(
-    sprint: &'a mut Option<Box<dyn Sprint>>,
-    own: &'a mut Option<Tallies>,
-    player: &'a mut Player,
-    arms: &mut Row<u32>,
-) -> &'a Sheet {
-    if let Some(sprint) = sprint {
-        return sprint.read(arms);
-    }
-    own.as_mut().or(player.learnt()).expect("a group keeps tallies unless its player does").all()
 }

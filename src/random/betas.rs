@@ -23,8 +23,10 @@ pub struct Betas {
     width: usize,
     pub alpha: Grid<f32>,
     pub beta: Grid<f32>,
+    /// What each slot's y / y₀ is multiplied by.
+    pub scales: Grid<f32>,
     normals: Normals,
-    ratios: Grid<f32>,
+    draws: Grid<f32>,
     budgets: Grid<i32>,
     /// A bit for each slot whose budget did not cover the bound.
     short: Vec<u16>,
@@ -77,8 +79,9 @@ impl Betas {
             width: lanes.width,
             alpha: lanes.grid(0.0),
             beta: lanes.grid(0.0),
+            scales: lanes.grid(1.0),
             normals: Normals::new(lanes, Purpose::Draws, lanes.arms),
-            ratios: lanes.grid(0.0),
+            draws: lanes.grid(0.0),
             short: vec![0; (budgets.len() / VECTOR).next_multiple_of(MAX_WIDTH / VECTOR)],
             budgets,
             retries,
@@ -87,22 +90,22 @@ impl Betas {
         }
     }
 
-    /// Draws y / y₀ for each slot, as if no shape were below 1. `shapes` gives a slot's (a, b).
-    pub fn draw(&mut self, shapes: impl Fn(usize) -> (f64, f64)) -> &[f32] {
+    /// Draws y / y₀ times the scale for each slot, as if no shape were below 1. `shapes` gives a slot's (a, b).
+    pub fn draw(&mut self, shapes: impl Fn(usize) -> (f64, f64)) -> &mut [f32] {
         let (normals, width) = (self.normals.draw(), self.width);
         vectorized!(self.set, |simd| {
-            let (alpha, beta) = (self.alpha.as_chunks::<VECTOR>().0, self.beta.as_chunks::<VECTOR>().0);
-            let (ratios, budgets) =
-                (self.ratios.as_chunks_mut::<VECTOR>().0, self.budgets.as_chunks_mut::<VECTOR>().0);
-            let proposals = izip!(alpha, beta, normals.as_chunks::<VECTOR>().0);
-            for (ratios, budgets, short, (&alpha, &beta, &z)) in
-                izip!(ratios, budgets, &mut self.short, proposals)
+            let [alpha, beta, scales, normals] =
+                [&*self.alpha, &self.beta, &self.scales, normals].map(|grid| grid.as_chunks::<VECTOR>().0);
+            let (draws, budgets) = (self.draws.as_chunks_mut().0, self.budgets.as_chunks_mut().0);
+            let proposals = izip!(alpha, beta, scales, normals);
+            for (draws, budgets, short, (&alpha, &beta, &scales, &z)) in
+                izip!(draws, budgets, &mut self.short, proposals)
             {
-                let (mut proposed, mut bounds) = ([0.0; VECTOR], [0.0; VECTOR]);
+                let (mut ratios, mut bounds) = ([0.0; VECTOR], [0.0; VECTOR]);
                 for lane in 0..VECTOR {
-                    (proposed[lane], bounds[lane]) = propose(alpha[lane], beta[lane], z[lane]);
+                    (ratios[lane], bounds[lane]) = propose(alpha[lane], beta[lane], z[lane]);
                 }
-                *ratios = proposed;
+                (f32x16::load_array(simd, ratios) * f32x16::load_array(simd, scales)).store_array(draws);
                 let before = i32x16::load_array_ref(simd, budgets);
                 let left = before - i32x16::truncate_from(f32x16::load_array(simd, bounds));
                 let is_short = left.simd_lt(0);
@@ -125,15 +128,15 @@ impl Betas {
         while !self.open.is_empty() {
             vectorized!(self.set, self.settle(&shapes));
         }
-        &self.ratios
+        &mut self.draws
     }
 
     /// Works out the true cost of each open proposal. One that is rejected is proposed anew.
     #[inline(always)]
     fn settle(&mut self, shapes: &impl Fn(usize) -> (f64, f64)) {
         let (Work { a, b, alpha, beta, z, costs }, open) = (&mut *self.work, &mut self.open[..]);
-        let (alphas, betas, ratios, budgets) =
-            (&*self.alpha, &*self.beta, &mut *self.ratios, &mut *self.budgets);
+        let (alphas, betas, draws, budgets) =
+            (&*self.alpha, &*self.beta, &mut *self.draws, &mut *self.budgets);
         let mut still_open = 0;
         for start in (0..open.len()).step_by(MAX_WIDTH) {
             let count = (open.len() - start).min(MAX_WIDTH);
@@ -156,7 +159,7 @@ impl Betas {
                 let z = self.retries[lane as usize][1].sample::<f64, _>(StandardNormal) as f32;
                 let ((ratio, bound), budget) =
                     (propose(alpha[place], beta[place], z), &mut budgets[slot as usize]);
-                ratios[slot as usize] = ratio;
+                draws[slot as usize] = self.scales[slot as usize] * ratio;
                 if *budget >= bound as i32 {
                     *budget -= bound as i32;
                 } else {

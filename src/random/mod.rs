@@ -9,6 +9,7 @@ mod counts;
 mod lanes;
 mod normal;
 mod small_shapes;
+mod stock;
 #[cfg(test)]
 mod tests;
 mod urn;

@@ -69,7 +69,7 @@ fn betas_follow_their_law_at_every_shape() {
                 (Proposal::weights(a, b)[0] / Proposal::weights(a, b)[1]).ln()
                     + 2.0 * (f64::from(ratio).ln() + f64::from(shift))
             };
-            sample.extend(izip!(betas.draw(|_| (a, b)), small.draw()).map(logit));
+            sample.extend(izip!(&*betas.draw(|_| (a, b)), small.draw()).map(logit));
         }
         assert_follows(sample, |x| logit_cdf(a, b, x), &format!("Beta({a}, {b}) across lanes"));
         let mut stream = Key::of_trial(1, 1).stream();

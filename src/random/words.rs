@@ -1,12 +1,12 @@
 //! Random words: a xoshiro128++ generator in each lane.
 
+use super::stock::Stock;
 use super::{Lanes, Purpose};
 use crate::simd::{Grid, InstructionSet, VECTOR, vectorized};
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 use itertools::izip;
-use rand::Rng;
-use rand::SeedableRng;
+use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
 pub struct Words {
@@ -14,9 +14,7 @@ pub struct Words {
     /// The four words of state, for each vector of lanes.
     states: Grid<u32>,
     /// Several draws, made together so that the state stays in registers.
-    words: Grid<u32>,
-    len: usize,
-    served: usize,
+    words: Stock<u32>,
 }
 
 impl Words {
@@ -29,46 +27,53 @@ impl Words {
             let state = [low as u32, (low >> 32) as u32, high as u32, (high >> 32) as u32];
             states.set_lane(lane / VECTOR * 4 * VECTOR + lane % VECTOR, VECTOR, state);
         }
-        let len = rows * lanes.width;
-        let words = Grid::new(len * (8 / rows).max(1), 0);
-        Self { set: lanes.set, states, served: words.len(), words, len }
+        Self { set: lanes.set, states, words: Stock::new(rows * lanes.width, (8 / rows).max(1)) }
     }
 
     /// Each lane's next words, row by row.
     #[inline]
     pub fn draw(&mut self) -> &[u32] {
-        if self.served == self.words.len() {
-            self.refill();
-            self.served = 0;
-        }
-        self.served += self.len;
-        &self.words[self.served - self.len..self.served]
+        self.words.next(|words| fill(self.set, &mut self.states, words))
     }
+}
 
-    fn refill(&mut self) {
-        vectorized!(self.set, |simd| {
-            let (states, words) = (
-                self.states.as_chunks_mut::<VECTOR>().0.as_chunks_mut::<4>().0,
-                self.words.as_chunks_mut::<VECTOR>().0,
-            );
-            let stride = states.len();
-            // One generator's steps wait on each other, so two run side by side where there are two.
-            let (pairs, rest) = states.as_chunks_mut::<2>();
-            for (pair, states) in pairs.iter_mut().enumerate() {
-                run(simd, states, &mut words[2 * pair..], stride);
-            }
-            if let [state] = rest {
-                run(simd, std::array::from_mut(state), &mut words[stride - 1..], stride);
-            }
-        });
+type State = [[u32; VECTOR]; 4];
+
+fn fill(set: InstructionSet, states: &mut [u32], words: &mut [u32]) {
+    vectorized!(set, |simd| {
+        let (states, words) = (states.as_chunks_mut().0.as_chunks_mut().0, words.as_chunks_mut().0);
+        // One generator's steps wait on each other, so several run side by side, as registers allow.
+        let done = if lanes_in_register(simd) < VECTOR { 0 } else { run_all::<_, 4>(simd, states, 0, words) };
+        let done = run_all::<_, 2>(simd, states, done, words);
+        run_all::<_, 1>(simd, states, done, words);
+    });
+}
+
+fn lanes_in_register<S: Simd>(_: S) -> usize {
+    S::u32s::LEN
+}
+
+/// Runs the generators from `first` on, `N` at a time, and gives the first that is left over.
+#[inline(always)]
+fn run_all<S: Simd, const N: usize>(
+    simd: S,
+    states: &mut [State],
+    mut first: usize,
+    words: &mut [[u32; VECTOR]],
+) -> usize {
+    let stride = states.len();
+    for states in states[first..].as_chunks_mut::<N>().0 {
+        run(simd, states, &mut words[first..], stride);
+        first += N;
     }
+    first
 }
 
 /// Fills the first `N` vectors of each row, where rows are `stride` vectors apart.
 #[inline(always)]
 fn run<S: Simd, const N: usize>(
     simd: S,
-    states: &mut [[[u32; VECTOR]; 4]; N],
+    states: &mut [State; N],
     words: &mut [[u32; VECTOR]],
     stride: usize,
 ) {
@@ -106,13 +111,13 @@ mod tests {
     #[test]
     fn each_lane_is_the_library_generator() {
         for set in InstructionSet::available() {
-            let lanes = Lanes::new(set, 1, 7, &Vec::from_iter(0..48));
+            let lanes = Lanes::new(set, 1, 7, &Vec::from_iter(0..112));
             let mut words = Words::new(&lanes, Purpose::Draws, 3);
             let mut library: Vec<_> =
                 lanes.keys(Purpose::Draws).map(|key| Xoshiro128PlusPlus::seed_from_u64(key.0)).collect();
             for _ in 0..50 {
                 for (slot, &word) in words.draw().iter().enumerate() {
-                    assert_eq!(word, library[slot % 48].next_u32());
+                    assert_eq!(word, library[slot % 112].next_u32());
                 }
             }
         }

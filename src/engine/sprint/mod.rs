@@ -5,38 +5,58 @@
 
 mod board;
 mod packed;
+mod round;
 
 use super::Simulation;
-use crate::environment::World;
+use crate::environment::{Coins, World};
 use crate::random::Lanes;
 use crate::simd::{Row, vectorized};
 use crate::strategy::{Player, Sheet};
 use board::Board;
-use std::ops::Range;
+
+/// The most pulls that a tally packed in 64 bits can count.
+const MOST_ROUNDS: u64 = u32::MAX as u64;
 
 pub trait Sprint {
-    /// Plays so many rounds. The player gives the cue for each, but learns nothing from them.
-    fn run(&mut self, rounds: u64, player: &mut Player, world: &mut World);
+    /// Plays so many rounds, and sets `arms` to those last pulled. The player gives the cue for each
+    /// round, but learns nothing.
+    fn run(&mut self, rounds: u64, player: &mut Player, coins: &mut Coins, arms: &mut Row<u32>);
 
-    /// Gives the pulls and rewards so far, and sets `arms` to those last pulled.
-    fn read(&mut self, arms: &mut Row<u32>) -> &Sheet;
+    fn tallies(&mut self) -> &Sheet;
 }
 
-/// The rounds played when sprints in singles, and then in doubles, may begin and must end.
-pub fn legs(simulation: &Simulation) -> Option<[Range<u64>; 2]> {
-    let Simulation { environment, strategy, arms, .. } = *simulation;
-    let is_plain = environment.is_stationary_bernoulli() && environment.is_immediate();
-    let (first, change) = (strategy.warm_up_rounds(arms), strategy.last_in_singles()? + 1);
-    (is_plain && first > 0).then_some([first..change, first.max(change)..u32::MAX.into()])
+/// Rounds that are all played in one way.
+pub struct Leg {
+    gait: Gait,
+    pub end: u64,
 }
 
-/// Takes up trials with these tallies, if a sprint would be quicker than stepping.
-pub fn begin(lanes: &Lanes, in_singles: bool, tallies: &Sheet, world: &mut World) -> Option<Box<dyn Sprint>> {
-    vectorized!(lanes.set, |simd| {
-        if in_singles {
-            Board::<f32, _>::boxed(simd, lanes, tallies, world)
-        } else {
-            Board::<f64, _>::boxed(simd, lanes, tallies, world)
+enum Gait {
+    Steps,
+    Singles,
+    Doubles,
+}
+
+impl Leg {
+    pub const STEPS: Self = Self { gait: Gait::Steps, end: u64::MAX };
+
+    pub fn after(round: u64, &Simulation { environment, strategy, arms, .. }: &Simulation) -> Self {
+        let warm_up = strategy.warm_up_rounds(arms);
+        let is_plain = environment.is_stationary_bernoulli() && environment.is_immediate() && warm_up > 0;
+        match strategy.last_in_singles().filter(|_| is_plain) {
+            Some(_) if round < warm_up => Self { gait: Gait::Steps, end: warm_up },
+            Some(last) if round <= last => Self { gait: Gait::Singles, end: last + 1 },
+            Some(_) if round < MOST_ROUNDS => Self { gait: Gait::Doubles, end: MOST_ROUNDS },
+            _ => Self::STEPS,
         }
-    })
+    }
+
+    /// Takes up trials with these tallies, unless they are better stepped.
+    pub fn sprint(&self, lanes: &Lanes, tallies: &Sheet, world: &mut World) -> Option<Box<dyn Sprint>> {
+        vectorized!(lanes.set, |simd| match self.gait {
+            Gait::Steps => None,
+            Gait::Singles => Board::<f32, _>::boxed(simd, lanes, tallies, world),
+            Gait::Doubles => Board::<f64, _>::boxed(simd, lanes, tallies, world),
+        })
+    }
 }

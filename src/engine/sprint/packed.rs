@@ -1,11 +1,13 @@
 //! Vectors of the processor's own width, whose floats and integers have lanes of one size.
 
 use crate::simd::Score;
+use crate::strategy::Tally;
 use fearless_simd::SimdFloatElement;
 use fearless_simd::prelude::*;
 
 pub type Floats<T, S> = <T as SimdFloatElement>::Native<S>;
 pub type Integers<T, S> = <Floats<T, S> as SimdFloat<S>>::Bits;
+pub type Mask<T, S> = <Floats<T, S> as SimdBase<S>>::Mask;
 
 /// A size of lane. One integer holds a tally: the pulls in its high half, and the successes in its low.
 pub trait Packed: Score + SimdFloatElement<Bits: From<u32> + Into<u64>> {
@@ -28,6 +30,25 @@ pub trait Packed: Score + SimdFloatElement<Bits: From<u32> + Into<u64>> {
     fn integers<S: Simd>(simd: S, words: &[u32]) -> Integers<Self, S> {
         let words = &words[..Floats::<Self, S>::LEN];
         Integers::<Self, S>::from_fn(simd, |lane| words[lane].into())
+    }
+
+    /// Stores a vector at the start of `values`.
+    #[inline(always)]
+    fn store<S: Simd>(vector: Floats<Self, S>, values: &mut [f64]) {
+        for (value, &lane) in values[..Floats::<Self, S>::LEN].iter_mut().zip(vector.as_slice()) {
+            *value = lane.into();
+        }
+    }
+
+    /// One lane of a vector whose integers fit in 32 bits.
+    #[inline(always)]
+    fn word(lane: Self::Bits) -> u32 {
+        lane.into() as u32
+    }
+
+    #[inline(always)]
+    fn pack(Tally { n, sum }: Tally) -> Self::Bits {
+        Self::Bits::from(n as u32) << Self::HALF as usize | Self::Bits::from(sum as u32)
     }
 
     /// The pulls and the successes.

@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::probability::{LogitBeta, chances_of_being_best};
-use crate::random::{Betas, Proposal, SmallShapes};
+use crate::random::{Betas, Lanes, Proposal, SmallShapes};
 use crate::simd::{MAX_WIDTH, Score, gather};
 use crate::strategy::leap;
 
@@ -47,15 +47,15 @@ fn complete(strategy: &mut Strategy, stage: &Stage) -> Result<(), Objection> {
 }
 
 /// Arms are ranked by y = sqrt(θ / (1 - θ)), which [`Betas`] draws as a ratio to its centre.
-struct Thompson<T> {
+struct Thompson {
     set: InstructionSet,
     priors: Priors,
     betas: Betas,
     /// Only with a prior below 1. The scores are then ln y.
     small_shapes: Option<SmallShapes>,
     good_until: f64,
-    centres: Grid<T>,
-    draws: Grid<T>,
+    /// The centres and the draws, once singles are too coarse for them.
+    doubles: Option<[Grid<f64>; 2]>,
     chooser: Chooser,
 }
 
@@ -67,34 +67,16 @@ struct Priors {
     rows: [[f64; MAX_WIDTH]; 2],
 }
 
-fn build(setup: &Setup) -> Box<dyn Rule> {
-    let largest = setup.strategy.priors(setup.lanes.arms).iter().map(|[a, b]| a + b).fold(0.0, max);
-    match SINGLE_PRECISION - largest {
-        last if setup.t <= last => build_in::<f32>(setup, last),
-        _ => build_in::<f64>(setup, f64::INFINITY),
-    }
-}
-
-fn build_in<T: Score>(setup: &Setup, good_until: f64) -> Box<dyn Rule> {
-    let (lanes, pairs) = (setup.lanes, setup.strategy.priors(setup.lanes.arms));
-    let grid = |shape: usize| {
-        let mut grid = lanes.grid(0.0);
-        izip!(grid.chunks_exact_mut(lanes.width), &pairs).for_each(|(row, pair)| row.fill(pair[shape]));
-        grid
-    };
-    let priors = Priors {
-        width: lanes.width,
-        grids: pairs.iter().any(|pair| *pair != pairs[0]).then(|| [grid(0), grid(1)]),
-        rows: pairs[0].map(|shape| [shape; MAX_WIDTH]),
-    };
+fn build(setup @ &Setup { strategy, lanes, t, .. }: &Setup) -> Box<dyn Rule> {
+    let pairs = strategy.priors(lanes.arms);
+    let last_in_singles = SINGLE_PRECISION - pairs.iter().map(|[a, b]| a + b).fold(0.0, max);
     Box::new(Thompson {
         set: lanes.set,
-        priors,
+        priors: Priors::new(&pairs, lanes),
         betas: Betas::new(lanes),
         small_shapes: pairs.iter().flatten().any(|&shape| shape < 1.0).then(|| SmallShapes::new(lanes)),
-        good_until,
-        centres: lanes.grid(T::default()),
-        draws: lanes.grid(T::default()),
+        good_until: if t <= last_in_singles { last_in_singles } else { f64::INFINITY },
+        doubles: (t > last_in_singles).then(|| [lanes.grid(0.0), lanes.grid(0.0)]),
         chooser: Chooser::new(setup, Purpose::Ties),
     })
 }
@@ -105,7 +87,33 @@ pub(super) fn posterior(stat: Stat, a: f64, b: f64) -> (f64, f64) {
     (a + stat.sum, b + max(stat.n - stat.sum, 0.0))
 }
 
+/// The y from which a draw is proposed.
+#[inline(always)]
+fn centre<T: Score>((a, b): (f64, f64)) -> T {
+    let [a, b] = Proposal::weights(a, b);
+    (T::rounded(a) / T::rounded(b)).sqrt()
+}
+
+/// Turns each y into ln y, with what shapes below 1 add to it.
+#[inline(always)]
+fn shift<T: Score>(draws: &mut [T], shifts: &[f32]) {
+    izip!(draws, shifts).for_each(|(draw, &shift)| *draw = draw.ln() + T::from(shift));
+}
+
 impl Priors {
+    fn new(pairs: &[[f64; 2]], lanes: &Lanes) -> Self {
+        let grid = |shape: usize| {
+            let mut grid = lanes.grid(0.0);
+            izip!(grid.chunks_exact_mut(lanes.width), pairs).for_each(|(row, pair)| row.fill(pair[shape]));
+            grid
+        };
+        Self {
+            width: lanes.width,
+            grids: pairs.iter().any(|pair| *pair != pairs[0]).then(|| [grid(0), grid(1)]),
+            rows: pairs[0].map(|shape| [shape; MAX_WIDTH]),
+        }
+    }
+
     #[inline(always)]
     fn posterior(&self, turn: &Turn, slot: usize) -> (f64, f64) {
         let [a, b] =
@@ -114,30 +122,29 @@ impl Priors {
     }
 }
 
-impl<T: Score> Rule for Thompson<T> {
+impl Rule for Thompson {
     fn refresh(&mut self, changed: &Changed) {
         for (grid, row) in izip!(self.priors.grids.iter().flatten(), &mut self.priors.rows) {
             gather(grid, &changed.slots[..changed.width], row);
         }
-        let ([a, b], Betas { alpha, beta, .. }) = (&self.priors.rows, &mut self.betas);
+        let ([a, b], Betas { alpha, beta, scales, .. }) = (&self.priors.rows, &mut self.betas);
+        let in_singles = self.doubles.is_none();
         changed.update(
-            [alpha, beta],
+            [alpha, beta, scales],
             #[inline(always)]
             |stat, lane| {
-                let (a, b) = posterior(stat, a[lane], b[lane]);
-                let Proposal { alpha, beta } = Proposal::new(a, b);
-                [alpha, beta]
+                let shapes = posterior(stat, a[lane], b[lane]);
+                let Proposal { alpha, beta } = Proposal::new(shapes.0, shapes.1);
+                [alpha, beta, if in_singles { centre(shapes) } else { 1.0 }]
             },
         );
-        changed.update(
-            [&mut self.centres],
-            #[inline(always)]
-            |stat, lane| {
-                let (a, b) = posterior(stat, a[lane], b[lane]);
-                let [a, b] = Proposal::weights(a, b);
-                [(T::rounded(a) / T::rounded(b)).sqrt()]
-            },
-        );
+        if let Some([centres, _]) = &mut self.doubles {
+            changed.update(
+                [centres],
+                #[inline(always)]
+                |stat, lane| [centre(posterior(stat, a[lane], b[lane]))],
+            );
+        }
         if let Some(SmallShapes { powers: [of_a, of_b], .. }) = &mut self.small_shapes {
             changed.update(
                 [of_a, of_b],
@@ -155,17 +162,19 @@ impl<T: Score> Rule for Thompson<T> {
     }
 
     fn choose(&mut self, turn: &Turn, arms: &mut [u32]) {
-        let ratios = self.betas.draw(|slot| self.priors.posterior(turn, slot));
+        let singles = self.betas.draw(|slot| self.priors.posterior(turn, slot));
         let shifts = self.small_shapes.as_mut().map_or(&[][..], SmallShapes::draw);
+        let Some([centres, draws]) = &mut self.doubles else {
+            vectorized!(self.set, shift(singles, shifts));
+            return self.chooser.pick(singles, arms);
+        };
         vectorized!(self.set, {
-            for (draw, &centre, &ratio) in izip!(&mut *self.draws, &*self.centres, ratios) {
-                *draw = centre * T::from(ratio);
+            for (draw, centre, &ratio) in izip!(&mut **draws, &**centres, &*singles) {
+                *draw = centre * f64::from(ratio);
             }
-            for (draw, &shift) in izip!(&mut *self.draws, shifts) {
-                *draw = draw.ln() + T::from(shift);
-            }
+            shift(draws, shifts);
         });
-        self.chooser.pick(&self.draws, arms);
+        self.chooser.pick(draws, arms);
     }
 
     fn chances(&self, turn: &Turn, lane: usize) -> Vec<f64> {

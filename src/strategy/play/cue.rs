@@ -2,6 +2,7 @@
 
 use crate::simd::math::max;
 
+#[derive(Clone, Copy)]
 pub struct Cue<'a> {
     pub aim: Aim<'a>,
     /// Each lane's word, which chooses among tied arms.

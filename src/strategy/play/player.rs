@@ -61,7 +61,7 @@ impl<'a> Player<'a> {
         }
     }
 
-    /// Chooses each lane's arm. `pulled` has the pulls so far, unless they are those of [`Self::learnt`].
+    /// Chooses each lane's arm. `pulled` has the pulls so far, unless they are those of [`Self::tallies`].
     pub fn choose(
         &mut self,
         round: u64,
@@ -192,9 +192,14 @@ impl<'a> Player<'a> {
         look.into_iter().chain(self.rule.test_length().filter(|&length| length > round)).min()
     }
 
-    /// The tallies of the rewards learnt, if they are the rewards as paid.
-    pub fn learnt(&mut self) -> Option<&mut Tallies> {
-        self.thinning.is_none().then_some(&mut self.memory.tallies)
+    /// Otherwise it learns them as successes and failures.
+    pub fn learns_rewards_as_paid(&self) -> bool {
+        self.thinning.is_none()
+    }
+
+    /// Of all that it has learnt.
+    pub fn tallies(&mut self) -> &Sheet {
+        self.memory.tallies.all()
     }
 
     pub fn decision(&self, lane: usize) -> Option<Decision> {
