@@ -9,6 +9,7 @@ mod header;
 mod layout;
 mod log;
 mod number;
+mod pages;
 mod parquet;
 mod sheet;
 mod table;

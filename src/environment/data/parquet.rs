@@ -10,6 +10,7 @@ use polars::prelude::*;
 use super::error::{DataError, quoted};
 use super::header::select;
 use super::number::Mark;
+use super::pages::counts_add_up;
 use super::sheet::{Cells, Origin, Sheet, check_size};
 
 pub(super) const MAGIC: &[u8] = b"PAR1";
@@ -25,13 +26,16 @@ fn read_columns(bytes: &[u8], wanted: Option<&[&str]>) -> Result<Sheet, DataErro
     let fields: Vec<&ArrowField> = schema.iter_values().collect();
     let names: Vec<String> = fields.iter().map(|field| field.name.trim().to_owned()).collect();
     let mut chosen = select(&names, wanted)?;
-    let index = pandas_index(reader.get_metadata().map_err(damaged)?).unwrap_or_default();
-    chosen.retain(|&column| {
-        wanted.is_some() || !index.iter().any(|name| *name == *fields[column].name.as_str())
-    });
-    let height = reader.num_rows().map_err(damaged)?;
+    let metadata = reader.get_metadata().map_err(damaged)?.clone();
+    if let (None, Some(index)) = (wanted, pandas_index(&metadata)) {
+        chosen.retain(|&column| !index.contains(&fields[column].name.as_str().into()));
+    }
+    let height = metadata.num_rows;
     check_size(height, chosen.len())?;
     chosen.iter().try_for_each(|&column| check_type(fields[column]))?;
+    if !chosen.iter().all(|&column| counts_add_up(bytes, &metadata, &fields[column].name)) {
+        return Err(damaged("its pages do not add up to its rows"));
+    }
 
     let frame = reader.with_projection(Some(chosen.clone())).finish().map_err(damaged)?;
     if frame.columns().iter().any(|column| column.len() != height) {
@@ -50,9 +54,8 @@ fn read_columns(bytes: &[u8], wanted: Option<&[&str]>) -> Result<Sheet, DataErro
 /// pandas stores its index among the columns, and lists those in the file's metadata.
 fn pandas_index(metadata: &FileMetadata) -> Option<Vec<serde_json::Value>> {
     let entry = metadata.key_value_metadata.iter().flatten().find(|entry| entry.key == "pandas")?;
-    serde_json::from_str::<serde_json::Value>(entry.value.as_ref()?).ok()?["index_columns"]
-        .as_array()
-        .cloned()
+    let notes: serde_json::Value = serde_json::from_str(entry.value.as_ref()?).ok()?;
+    notes["index_columns"].as_array().cloned()
 }
 
 /// Dates would pass for numbers, and polars panics on the types that this build leaves out.

@@ -183,15 +183,25 @@ fn parquet_refuses_gaps_and_dates() {
 }
 
 #[test]
-fn panics_on_damaged_parquet_are_contained() {
+fn damaged_parquet_neither_panics_nor_aborts() {
     let bytes = parquet(df!("arm" => ["a", "b", "a"], "paid" => [0.5, 1.0, 0.0]).unwrap());
     assert_refused(log(&bytes[..bytes.len() / 2]), "damaged");
-    for at in 0..bytes.len() {
+    // The lowest bit of a count is its sign.
+    for (at, bits) in itertools::iproduct!(0..bytes.len(), [0x01, 0x54]) {
         let mut damaged = bytes.clone();
-        // Not the lowest bit, a count's sign: polars aborts on a page of negative length.
-        damaged[at] ^= 0x54;
+        damaged[at] ^= bits;
         let _ = log(damaged);
     }
+}
+
+#[test]
+fn parquet_is_read_across_its_groups_and_pages() {
+    let rewards = Vec::from_iter((0..5000).map(|row| f64::from(row) / 7.0));
+    let mut bytes = Vec::new();
+    let writer =
+        ParquetWriter::new(&mut bytes).with_row_group_size(Some(2000)).with_data_page_size(Some(500));
+    writer.finish(&mut df!("A" => &rewards).unwrap()).unwrap();
+    assert_eq!(table(bytes).unwrap().rewards, rewards);
 }
 
 #[test]
