@@ -13,7 +13,10 @@ use super::number::Mark;
 use super::pages::counts_add_up;
 use super::sheet::{Cells, Origin, Sheet, check_size};
 
-pub(super) const MAGIC: &[u8] = b"PAR1";
+/// A CSV file's header may begin with Parquet's mark too, but text has no zero bytes.
+pub(super) fn is_parquet(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PAR1") && bytes.contains(&0)
+}
 
 pub(super) fn read(bytes: &[u8], wanted: Option<&[&str]>) -> Result<Sheet, DataError> {
     contain_panics(|| read_columns(bytes, wanted)).unwrap_or_else(|| Err(damaged("it cannot be decoded")))

@@ -53,7 +53,7 @@ impl Sheet {
             return Err(DataError::new(problem, "keep fewer rows or columns, or save it as Parquet"));
         }
         let bytes = fs::read(path)?;
-        let read = if bytes.starts_with(parquet::MAGIC) { parquet::read } else { delimited::read };
+        let read = if parquet::is_parquet(&bytes) { parquet::read } else { delimited::read };
         let sheet = read(&bytes, wanted)?;
         if sheet.rows.is_empty() { Err(DataError::no_rows()) } else { Ok(sheet) }
     }

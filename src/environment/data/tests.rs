@@ -88,6 +88,11 @@ fn a_first_row_of_numbers_is_data_unless_it_is_named() {
 }
 
 #[test]
+fn a_header_may_begin_like_a_parquet_file() {
+    assert_eq!(table("PAR1,PAR2\n1,0\n").unwrap().names, ["PAR1", "PAR2"]);
+}
+
+#[test]
 fn one_cell_settles_the_decimal_mark_of_its_column() {
     assert_eq!(table("A\tB\n1,250\t1,250\n0,5\t0.5\n").unwrap().rewards, [1.25, 1250.0, 0.5, 0.5]);
     assert_eq!(table("A;B\n1.234,5;1\u{a0}234\n").unwrap().rewards, [1234.5, 1234.0]);
