@@ -1,7 +1,7 @@
 //! A user's data, with the facts about it that outlive the file.
 
 use super::Rewards;
-use super::data::{Log, Table};
+use super::data::{Log, Stored, Table};
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
 
@@ -19,38 +19,38 @@ pub struct Input<T> {
     running_pulls: Arc<OnceLock<Vec<Vec<u64>>>>,
 }
 
-impl Input<Table> {
-    pub fn of_table(hash: String, table: Arc<Table>) -> Self {
-        let mut sums = vec![Sum::default(); table.names.len()];
-        for row in table.rewards.chunks_exact(sums.len()) {
-            sums.iter_mut().zip(row).for_each(|(sum, &reward)| sum.add(reward, 1.0));
-        }
+impl<T: Stored> Input<T> {
+    fn new(content: T, sums: &[Sum], rewards: Rewards) -> Self {
         let means = Arc::new(sums.iter().map(Sum::mean).collect());
         Self {
-            hash,
+            hash: content.hash(),
             means,
-            rewards: widest(table.rewards.iter().copied()),
-            content: table,
+            rewards,
+            content: Arc::new(content),
             running_pulls: Arc::default(),
         }
     }
 }
 
-impl Input<Log> {
-    pub fn of_log(hash: String, log: Arc<Log>) -> Self {
-        let mean = |rewards: &Vec<(f64, u64)>| {
-            let mut sum = Sum::default();
-            rewards.iter().for_each(|&(reward, pulls)| sum.add(reward, pulls as f64));
-            sum.mean()
-        };
-        let rewards = widest(log.rewards.iter().flatten().map(|&(reward, _)| reward));
-        Self {
-            hash,
-            means: Arc::new(log.rewards.iter().map(mean).collect()),
-            rewards,
-            content: log,
-            running_pulls: Arc::default(),
+impl Input<Table> {
+    pub fn of_table(table: Table) -> Self {
+        let mut sums = vec![Sum::default(); table.arm_count()];
+        for row in table.rewards.chunks_exact(sums.len()) {
+            sums.iter_mut().zip(row).for_each(|(sum, &reward)| sum.add(reward, 1.0));
         }
+        let rewards = widest(table.rewards.iter().copied());
+        Self::new(table, &sums, rewards)
+    }
+}
+
+impl Input<Log> {
+    pub fn of_log(log: Log) -> Self {
+        let mut sums = vec![Sum::default(); log.arm_count()];
+        for (sum, paid) in sums.iter_mut().zip(&log.rewards) {
+            paid.iter().for_each(|&(reward, pulls)| sum.add(reward, pulls as f64));
+        }
+        let rewards = widest(log.rewards.iter().flatten().map(|&(reward, _)| reward));
+        Self::new(log, &sums, rewards)
     }
 
     /// The running count of each arm's pulls, reward by reward.

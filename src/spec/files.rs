@@ -1,11 +1,10 @@
 //! The data files that a spec names, each read once.
 
-use super::inputs::input;
 use super::mistake::{Checked, brief};
 use super::node::{Fields, Node};
-use crate::environment::Environment;
-use crate::environment::Source;
 use crate::environment::data::{DataError, LogColumns, read_log, read_table};
+use crate::environment::{Input, Source};
+use crate::strategy::Setting;
 use itertools::Itertools;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -28,8 +27,13 @@ pub struct Files<'a> {
     pub notes: Vec<String>,
 }
 
-/// A file's rewards, its arms' names, and its number of rows or pulls.
-type Content = (Source, Vec<String>, u64);
+struct Content {
+    source: Source,
+    names: Vec<String>,
+    means: Arc<Vec<f64>>,
+    /// The number of rows or of pulls.
+    size: u64,
+}
 
 impl<'a> Files<'a> {
     pub fn new(folder: &'a Path) -> Self {
@@ -40,9 +44,13 @@ impl<'a> Files<'a> {
         let listed = fields.get("columns").map_or(Ok(Vec::new()), Node::one_or_more)?;
         let columns: Vec<String> = listed.into_iter().map(column).try_collect()?;
         let mut file = self.read(fields, "rows", &columns, |path| {
-            let table = read_table(path, Some(&columns[..]).filter(|columns| !columns.is_empty()))?;
-            let (names, rows) = (table.names.clone(), table.rewards.len() / table.names.len());
-            Ok((Source::Table { data: input(table), shuffle: false }, names, rows as u64))
+            let data = Input::of_table(read_table(path, &columns)?);
+            Ok(Content {
+                names: data.content.names.clone(),
+                means: data.means.clone(),
+                size: (data.content.rewards.len() / data.means.len()) as u64,
+                source: Source::Table { data, shuffle: false },
+            })
         })?;
         if let Source::Table { shuffle, .. } = &mut file.source {
             *shuffle = fields.flag("shuffle")?;
@@ -56,8 +64,13 @@ impl<'a> Files<'a> {
         self.read(fields, "pulls", &columns, |path| {
             let count = columns.get(2).map(String::as_str);
             let log = read_log(path, LogColumns { arm: &columns[0], reward: &columns[1], count })?;
-            let (names, pulls) = (log.names.clone(), log.rewards.iter().flatten().map(|paid| paid.1).sum());
-            Ok((Source::Log { data: input(log) }, names, pulls))
+            let data = Input::of_log(log);
+            Ok(Content {
+                names: data.content.names.clone(),
+                means: data.means.clone(),
+                size: data.content.rewards.iter().flatten().map(|&(_, pulls)| pulls).sum(),
+                source: Source::Log { data },
+            })
         })
     }
 
@@ -75,9 +88,10 @@ impl<'a> Files<'a> {
             return Ok(file.clone());
         }
         let shown = printable(&path.to_string_lossy());
-        let (source, names, size) = read(&path).map_err(|error| node.mistake(format!("{shown}: {error}")))?;
+        let Content { source, names, means, size } =
+            read(&path).map_err(|error| node.mistake(format!("{shown}: {error}")))?;
         let names = names.iter().map(|name| printable(name)).collect_vec();
-        self.notes.push(format!("read {shown}: {size} {unit}, {}", means(&source, &names)));
+        self.notes.push(format!("read {shown}: {size} {unit}, {}", describe_arms(&names, &means)));
         let file = DataFile {
             rounds: matches!(source, Source::Table { .. }).then_some(size),
             source,
@@ -98,14 +112,11 @@ fn printable(text: &str) -> String {
     text.split(char::is_control).filter(|part| !part.is_empty()).join(" ")
 }
 
-fn means(source: &Source, names: &[String]) -> String {
+fn describe_arms(names: &[String], means: &[f64]) -> String {
     const MOST_SHOWN: usize = 12;
-    let environment = Environment { source: source.clone(), horizon: 1, batch: 1, delay: 0 };
-    let four_digits =
-        |mean: f64| crate::strategy::Setting::Number(format!("{mean:.3e}").parse().unwrap_or(mean));
-    let means = environment.fixed_means().unwrap_or_default();
+    let four_digits = |mean: f64| Setting::Number(format!("{mean:.3e}").parse().unwrap_or(mean));
     let shown =
-        names.iter().zip(means).map(|(name, mean)| format!("{} = {}", brief(name), four_digits(mean)));
+        names.iter().zip(means).map(|(name, &mean)| format!("{} = {}", brief(name), four_digits(mean)));
     let more = if names.len() > MOST_SHOWN { ", ..." } else { "" };
     format!("{} arms, with means {}{more}", names.len(), shown.take(MOST_SHOWN).join(", "))
 }

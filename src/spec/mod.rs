@@ -9,7 +9,6 @@ mod cells;
 mod columns;
 mod environment;
 mod files;
-mod inputs;
 mod label;
 mod limits;
 mod mistake;

@@ -67,6 +67,13 @@ pub enum Record {
     Rounds(Vec<u64>),
 }
 
+impl Study {
+    /// What was read from each data file, in words.
+    pub fn input_notes(&self) -> Vec<String> {
+        self.notes.clone()
+    }
+}
+
 impl Record {
     /// The rounds in rising order. The last is the horizon.
     pub fn rounds(&self, horizon: u64) -> Vec<u64> {

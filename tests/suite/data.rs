@@ -64,6 +64,7 @@ fn faults_in_the_data_are_refused_before_the_run() {
     for (environment, words) in [
         (format!("{TABLE}\nhorizon = 5"), "beyond the table's 4 rows"),
         (format!("{TABLE}\ncolumns = ['Nwe']"), "no column is named \"Nwe\""),
+        (format!("{TABLE}\ncolumns = []"), "`columns` is empty"),
         (format!("{TABLE}\ndrift = 0.1"), "unknown key `drift` in a table environment"),
         (TABLE.replace("clicks", "visits"), "line 2, column \"variant\": \"B\" is not a number"),
         (TABLE.replace("clicks", "absent"), "relative to the spec"),

@@ -35,7 +35,8 @@ fn results_that_a_run_lacks_move_to_earlier() {
 #[test]
 fn other_files_are_never_touched() {
     let sandbox = finished();
-    let mine = ["out/notes.txt", "out/figures/mine.svg", "out/inputs/mine.parquet", "out/detail.parquet"];
+    let mine = ["notes.txt", "report.partial", "figures/mine.svg", "inputs/mine.parquet", "detail.parquet"];
+    let mine = mine.map(|name| format!("out/{name}"));
     mine.iter().for_each(|name| sandbox.write(name, "mine"));
     sandbox.ok("run study.toml --out out --seed 1");
     sandbox.ok("run study.toml --out out --seed 2 --overwrite");

@@ -12,6 +12,7 @@ mod number;
 mod pages;
 mod parquet;
 mod sheet;
+mod stored;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -19,6 +20,7 @@ mod tests;
 pub use self::error::DataError;
 pub use self::log::{Log, LogColumns, read_log};
 pub(crate) use self::parquet::contain_panics;
+pub use self::stored::Stored;
 pub use self::table::{Table, read_table};
 
 const MAX_BYTES: u64 = 1 << 30;

@@ -19,12 +19,9 @@ pub struct Table {
     pub rewards: Vec<f64>,
 }
 
-/// Reads the given `columns` as arms, in that order, or else every column that has a name.
-pub fn read_table(path: &Path, columns: Option<&[String]>) -> Result<Table, DataError> {
-    let wanted: Option<Vec<&str>> = columns.map(|names| names.iter().map(String::as_str).collect());
-    if columns.is_some_and(<[String]>::is_empty) {
-        return Err(DataError::new("`columns` is empty", "list the arms' columns, or leave it out"));
-    }
+/// Reads the given `columns` as arms, in that order. With none given, every column that has a name is an arm.
+pub fn read_table(path: &Path, columns: &[String]) -> Result<Table, DataError> {
+    let wanted = (!columns.is_empty()).then(|| Vec::from_iter(columns.iter().map(String::as_str)));
     let sheet = Sheet::read(path, wanted.as_deref())?;
     let arms = if wanted.is_some() { (0..sheet.names.len()).collect() } else { named_columns(&sheet)? };
     if arms.len() > MAX_ARMS {

@@ -19,12 +19,12 @@ fn parquet(mut frame: DataFrame) -> Vec<u8> {
 }
 
 fn table(bytes: impl AsRef<[u8]>) -> Result<Table, DataError> {
-    read_table(file(bytes).path(), None)
+    table_of(bytes, &[])
 }
 
 fn table_of(bytes: impl AsRef<[u8]>, columns: &[&str]) -> Result<Table, DataError> {
     let columns: Vec<String> = columns.iter().map(|&name| name.to_owned()).collect();
-    read_table(file(bytes).path(), Some(&columns))
+    read_table(file(bytes).path(), &columns)
 }
 
 fn log(bytes: impl AsRef<[u8]>) -> Result<Log, DataError> {
@@ -137,7 +137,6 @@ fn columns_are_chosen_by_name() {
     let expected = "did you mean `clicks`? The choices are `clicks`, `views`";
     assert_refused(table_of("clicks,views\n1,0\n", &["clikcs"]), expected);
     assert_refused(table_of(text, &["Ad 1", "Ad 1"]), "twice");
-    assert_refused(table_of(text, &[]), "`columns` is empty");
 }
 
 #[test]
@@ -216,5 +215,5 @@ fn limits_are_enforced() {
     assert_refused(table(format!("{}1\n", "1,".repeat(2 * MAX_ARMS))), "100000 arms");
     let huge = file("");
     huge.as_file().set_len(MAX_BYTES + 1).unwrap();
-    assert_refused(read_table(huge.path(), None), "1 GiB");
+    assert_refused(read_table(huge.path(), &[]), "1 GiB");
 }

@@ -1,7 +1,7 @@
 //! `report.html`, and the file of each figure in it.
 
 use super::document;
-use crate::error::{At, Result};
+use crate::error::Result;
 use crate::report::chart::{Format, MOST_SERIES};
 use crate::report::figures::{Figure, Gallery, gallery, sweeps};
 use crate::report::standings::{Contest, contests, is_experiment, risk_of_each_pair};
@@ -13,8 +13,6 @@ use crate::results::Folder;
 use crate::spec::Study;
 use itertools::Itertools;
 use maud::{Markup, html};
-use std::fs;
-use std::path::Path;
 
 /// These keep the page near 2 MB, however large the study.
 const MOST_ROWS: usize = 100;
@@ -54,8 +52,7 @@ pub fn write(folder: &Folder, format: Format) -> Result<()> {
         @if contests.len() > 1 { (sweeps) (environments) } @else { (environments) (sweeps) }
         (reproduction(study))
     };
-    let page = document(&study.name, body, include_str!("report.js"));
-    replace_file(&folder.path().join("report.html"), page.as_bytes())
+    folder.write_report(&document(&study.name, body, include_str!("report.js")))
 }
 
 struct Report<'f> {
@@ -187,8 +184,8 @@ impl Report<'_> {
         let show = |Figure { stem, chart }: &Figure| {
             let plot = chart.plot();
             let markup = html! { (plot) };
-            let path = self.folder.claim_figure(&format!("{stem}.{}", self.format.extension()))?;
-            replace_file(&path, &plot.into_file(self.format)?).map(|()| markup)
+            let name = format!("{stem}.{}", self.format.extension());
+            self.folder.write_figure(&name, &plot.into_file(self.format)?).map(|()| markup)
         };
         Ok(html! { .figures { @for figure in figures { (show(figure)?) } } })
     }
@@ -206,13 +203,4 @@ fn reproduction(study: &Study) -> Markup {
         pre #spec { (study.text) }
         p.note { "Written by regret " (env!("CARGO_PKG_VERSION")) "." }
     }
-}
-
-/// A reader sees the old file or the new one, never a part.
-fn replace_file(path: &Path, content: &[u8]) -> Result<()> {
-    let partial = path.with_extension("partial");
-    fs::write(&partial, content)
-        .and_then(|()| fs::rename(&partial, path))
-        .inspect_err(|_| drop(fs::remove_file(&partial)))
-        .at(path)
 }

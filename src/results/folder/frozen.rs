@@ -1,9 +1,9 @@
 //! A study stored with its data for jobs that start later, safe from edits to its spec.
 
-use super::Workspace;
-use super::manifest::{Manifest, study_hash, write_json};
-use super::swap;
+use super::manifest::{Manifest, study_hash};
+use super::replace::write_json;
 use super::tenant::Tenant;
+use super::{Workspace, inputs, swap};
 use crate::error::{At, Error, Result};
 use crate::spec::Study;
 use std::fs;
@@ -36,6 +36,6 @@ pub fn thaw(path: &Path) -> Result<Study> {
             "{path}: `{label}` is a strategy in Rust, which only its own program can run"
         )));
     }
-    study.load_inputs(path.parent().unwrap_or(path))?;
+    inputs::load(&mut study, path.parent().unwrap_or(path))?;
     Ok(study)
 }

@@ -1,7 +1,9 @@
 //! The record of a run, from which it can be run again.
 
+use super::inputs;
+use super::replace::write_json;
 use crate::engine;
-use crate::error::{At, Error, Result};
+use crate::error::{Error, Result};
 use crate::spec::Study;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -9,7 +11,6 @@ use serde_json::value::Value;
 use std::collections::BTreeMap;
 use std::env::consts::{ARCH, OS};
 use std::fs;
-use std::io::Write;
 use std::path::Path;
 
 pub const MANIFEST_FILE: &str = "manifest.json";
@@ -68,7 +69,7 @@ impl Manifest {
             run: format!("{}-{}", engine::VERSION, &study_hash[..32]),
             seed: study.seed,
             values: BTreeMap::new(),
-            inputs: study.save_inputs(folder)?,
+            inputs: inputs::save(study, folder)?,
             study_hash,
             study: study.clone(),
         })
@@ -117,13 +118,4 @@ pub fn study_hash(study: &Study) -> String {
 
 fn hash(study: &Value) -> String {
     blake3::hash(study.to_string().as_bytes()).to_string()
-}
-
-/// The file appears whole or not at all.
-pub(super) fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
-    let partial = path.with_extension(format!("{}.partial", std::process::id()));
-    let json = serde_json::to_string_pretty(value).at(path)?;
-    let mut file = fs::File::create(&partial).at(path)?;
-    file.write_all((json + "\n").as_bytes()).and_then(|()| file.sync_data()).at(path)?;
-    fs::rename(partial, path).at(path)
 }

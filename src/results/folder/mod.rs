@@ -1,8 +1,10 @@
 //! A results folder: reading one, and replacing its contents safely.
 
-mod figures;
 mod frozen;
+mod inputs;
 mod manifest;
+mod replace;
+mod report;
 mod staging;
 mod swap;
 mod tenant;
@@ -121,7 +123,7 @@ impl Folder {
             )));
         }
         let mut study = self.study().clone();
-        study.load_inputs(&self.path)?;
+        inputs::load(&mut study, &self.path)?;
         Ok(study)
     }
 

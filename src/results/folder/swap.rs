@@ -3,7 +3,7 @@
 //! Several renames cannot be made at once. So they are written down first, and each is safe to
 //! repeat: whichever run comes next finishes them.
 
-use super::manifest::write_json;
+use super::replace::write_json;
 use super::workspace::WORK_FOLDER;
 use crate::error::{At, Result};
 use serde::{Deserialize, Serialize};

@@ -1,7 +1,8 @@
 //! What a folder holds before a run: which files are ours, and whether the run would lose any results.
 
-use super::figures;
+use super::inputs::is_input;
 use super::manifest::{MANIFEST_FILE, Manifest};
+use super::report::{REPORT_FILE, figures};
 use crate::engine;
 use crate::error::{Error, Result};
 use crate::results::tables::{Reader, Table};
@@ -9,8 +10,6 @@ use crate::results::work::{EXTEND_FILE, Key};
 use crate::spec::Study;
 use std::collections::HashSet;
 use std::path::Path;
-
-const REPORT_FILE: &str = "report.html";
 
 /// The earlier run in a folder.
 #[derive(Default)]
@@ -45,7 +44,7 @@ impl Tenant {
         if is_ours {
             let inputs = manifest.iter().flat_map(|manifest| &manifest.inputs);
             files.extend(inputs.filter(|name| is_input(name)).cloned());
-            files.extend(figures::claimed(folder));
+            files.extend(figures(folder));
             files.extend([EXTEND_FILE, REPORT_FILE, MANIFEST_FILE].map(String::from));
         }
         files.retain(exists);
@@ -67,12 +66,6 @@ impl Tenant {
         });
         Ok(Self { files, has_more })
     }
-}
-
-/// A manifest may come from anyone, so the paths in it must not lead elsewhere.
-fn is_input(name: &str) -> bool {
-    let hash = name.strip_prefix("inputs/").and_then(|name| name.strip_suffix(".parquet"));
-    hash.is_some_and(|hash| hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
 
 /// Whether `study` has every trial of the earlier run, under whatever names.

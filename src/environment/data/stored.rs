@@ -1,0 +1,62 @@
+//! Data as columns of numbers, which is how it is hashed and saved. Names play no part in either.
+
+use std::borrow::Cow;
+
+use itertools::{Itertools, izip};
+
+use super::{Log, Table};
+
+pub trait Stored {
+    const COLUMNS: &[&str];
+
+    fn arm_count(&self) -> usize;
+    fn columns(&self) -> Vec<Cow<'_, [f64]>>;
+    fn from_columns(columns: Vec<Vec<f64>>, names: Vec<String>) -> Self;
+
+    fn hash(&self) -> String {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(format!("{} arms: {}", self.arm_count(), Self::COLUMNS.join(" ")).as_bytes());
+        for numbers in self.columns().iter().flat_map(|column| column.chunks(1 << 13)) {
+            hasher.update(numbers.iter().map(|number| number.to_le_bytes()).collect_vec().as_flattened());
+        }
+        hasher.finalize().to_string()
+    }
+}
+
+impl Stored for Table {
+    const COLUMNS: &[&str] = &["reward"];
+
+    fn arm_count(&self) -> usize {
+        self.names.len()
+    }
+
+    fn columns(&self) -> Vec<Cow<'_, [f64]>> {
+        vec![Cow::Borrowed(&self.rewards)]
+    }
+
+    fn from_columns(mut columns: Vec<Vec<f64>>, names: Vec<String>) -> Self {
+        Self { names, rewards: columns.remove(0) }
+    }
+}
+
+impl Stored for Log {
+    const COLUMNS: &[&str] = &["arm", "reward", "pulls"];
+
+    fn arm_count(&self) -> usize {
+        self.names.len()
+    }
+
+    fn columns(&self) -> Vec<Cow<'_, [f64]>> {
+        let rows = (0u32..).zip(&self.rewards).flat_map(|(arm, paid)| {
+            paid.iter().map(move |&(reward, pulls)| (f64::from(arm), reward, pulls as f64))
+        });
+        let (arms, rewards, pulls): (Vec<_>, Vec<_>, Vec<_>) = rows.multiunzip();
+        vec![arms.into(), rewards.into(), pulls.into()]
+    }
+
+    fn from_columns(columns: Vec<Vec<f64>>, names: Vec<String>) -> Self {
+        let by_arm = izip!(&columns[0], &columns[1], &columns[2]).chunk_by(|&(&arm, ..)| arm);
+        let paid = |(_, &reward, &pulls): (_, &f64, &f64)| (reward, pulls as u64);
+        Self { names, rewards: by_arm.into_iter().map(|(_, rows)| rows.map(paid).collect()).collect() }
+    }
+}

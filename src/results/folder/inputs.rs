@@ -1,0 +1,88 @@
+//! A folder's own copy of the data, so that it outlives the user's file.
+
+use super::replace::replace_durably;
+use crate::environment::data::{Stored, read_columns};
+use crate::environment::{Input, Source};
+use crate::error::{At, Error, Result};
+use crate::spec::Study;
+use polars::prelude::{Column, DataFrame, ParquetCompression, ParquetWriter, StatisticsOptions};
+use std::collections::HashMap;
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+
+/// Copies the study's data to `folder`, and gives the files' paths within it.
+pub fn save(study: &Study, folder: &Path) -> Result<Vec<String>> {
+    let mut saved = Vec::new();
+    for cell in &study.cells {
+        match &cell.environment.source {
+            Source::Table { data, .. } => save_once(data, folder, &mut saved)?,
+            Source::Log { data } => save_once(data, folder, &mut saved)?,
+            Source::Arms { .. } => {}
+        }
+    }
+    Ok(saved)
+}
+
+/// Gives a study that was read from JSON the data that [`save`] kept.
+pub fn load(study: &mut Study, folder: &Path) -> Result<()> {
+    let (mut tables, mut logs) = (HashMap::new(), HashMap::new());
+    for cell in &mut study.cells {
+        match &mut Arc::make_mut(&mut cell.environment).source {
+            Source::Table { data, .. } => load_once(data, folder, &cell.arm_names, &mut tables)?,
+            Source::Log { data } => load_once(data, folder, &cell.arm_names, &mut logs)?,
+            Source::Arms { .. } => {}
+        }
+    }
+    Ok(())
+}
+
+/// A manifest may come from anyone, so the paths in it must not lead elsewhere.
+pub fn is_input(path: &str) -> bool {
+    let hash = path.strip_prefix("inputs/").and_then(|name| name.strip_suffix(".parquet"));
+    hash.is_some_and(|hash| hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
+}
+
+fn relative_path(hash: &str) -> String {
+    format!("inputs/{hash}.parquet")
+}
+
+fn save_once<T: Stored>(data: &Input<T>, folder: &Path, saved: &mut Vec<String>) -> Result<()> {
+    let relative = relative_path(&data.hash);
+    if saved.contains(&relative) {
+        return Ok(());
+    }
+    let named = T::COLUMNS.iter().zip(data.content.columns());
+    let columns = named.map(|(&name, numbers)| Column::new(name.into(), &*numbers));
+    let mut parquet = Vec::new();
+    ParquetWriter::new(&mut parquet)
+        .with_statistics(StatisticsOptions::empty())
+        .with_compression(ParquetCompression::Snappy)
+        .finish(&mut DataFrame::new_infer_height(columns.collect())?)?;
+
+    let inputs = folder.join("inputs");
+    fs::create_dir_all(&inputs).at(&inputs)?;
+    replace_durably(&folder.join(&relative), &parquet)?;
+    saved.push(relative);
+    Ok(())
+}
+
+fn load_once<T: Stored>(
+    data: &mut Input<T>,
+    folder: &Path,
+    arm_names: &[(usize, String)],
+    loaded: &mut HashMap<String, Arc<T>>,
+) -> Result<()> {
+    if !loaded.contains_key(&data.hash) {
+        let path = folder.join(relative_path(&data.hash));
+        let names = arm_names.iter().map(|(_, name)| name.clone()).collect();
+        let found = read_columns(&path, T::COLUMNS).ok().map(|columns| T::from_columns(columns, names));
+        let content = found.filter(|content| content.hash() == data.hash).ok_or_else(|| {
+            let problem = "this copy of the data is missing or has changed; run the spec again to restore it";
+            Error::Failed(format!("{}: {problem}", path.display()))
+        })?;
+        loaded.insert(data.hash.clone(), Arc::new(content));
+    }
+    data.content = loaded[&data.hash].clone();
+    Ok(())
+}
