@@ -104,6 +104,31 @@ fn a_killed_run_keeps_its_finished_trials() {
     sandbox.ok("verify out");
 }
 
+/// A limit on each file's size stands in for the disk: the write that passes it is cut short, and fails.
+#[cfg(unix)]
+#[test]
+fn a_run_that_fills_the_disk_resumes_once_there_is_space() {
+    let sandbox = Sandbox::with_spec(&BLOCKS.replace("100_000", "2000"));
+    let whole = whole(&sandbox);
+    sandbox.ok("run study.toml --out before --seed 1 --trials 9");
+    for (blocks, save_every, full) in [(0, 0, ".journal"), (400, 0, ".journal"), (20, 1000, "staging")] {
+        let out = format!("{blocks}-blocks");
+        sandbox.ok(&format!("run study.toml --out {out} --seed 1 --trials 9"));
+        let line = format!("run study.toml --out {out} --threads 1 --save-every {save_every}");
+        let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {line}");
+        let mut limited = std::process::Command::new("sh");
+        limited.args(["-c", &script, env!("CARGO_BIN_EXE_regret")]).current_dir(sandbox.path("."));
+        let ran = crate::common::Ran::of(&mut limited);
+        assert!(ran.status == Some(1) && ran.stderr.contains(full), "{ran:?}");
+        assert_eq!(sandbox.tables(&out), sandbox.tables("before"));
+
+        let notes = sandbox.ok(&line).stderr;
+        assert_eq!(notes.contains("Reusing"), blocks == 400, "{notes}");
+        assert_eq!(values(&sandbox, &out), whole);
+        assert!(!sandbox.path(&out).join(".work").exists());
+    }
+}
+
 #[test]
 fn extending_runs_only_what_is_new() {
     let spec = |trials, strategies: &str| {
