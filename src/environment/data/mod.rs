@@ -29,8 +29,8 @@ const MAX_ARMS: usize = 100_000;
 /// Whole numbers up to this are exact as `f64`, and its square fits an `f32`.
 const MAX_NUMBER: f64 = 1e15;
 
-/// Reads these columns as plain numbers, with no guess at what they mean.
+/// Reads these columns as plain numbers, with no guess at what they mean. They are read one by one, since
+/// a log's copy has a column more than its file, which could take it past the limit on cells.
 pub fn read_columns(path: &std::path::Path, names: &[&str]) -> Result<Vec<Vec<f64>>, DataError> {
-    let sheet = sheet::Sheet::read(path, Some(names))?;
-    (0..names.len()).map(|column| sheet.numbers(column)).collect()
+    names.iter().map(|&name| sheet::Sheet::read(path, Some(&[name]))?.numbers(0)).collect()
 }
