@@ -71,7 +71,9 @@ impl<'a> ArmReader<'_, 'a> {
             let (mut arms, mut rest) = (Vec::new(), &mut sds[..]);
             for entry in entries {
                 let own = rest.split_off_mut(..entry.count).expect("the counts add up");
-                entry.sd.inspect(|&sd| own.fill(sd));
+                if let Some(sd) = entry.sd {
+                    own.fill(sd);
+                }
                 for alike in own.chunk_by(f64::eq) {
                     push(&mut arms, Arms { count: alike.len(), mean: entry.mean, sd: alike[0] });
                 }
@@ -110,19 +112,20 @@ impl<'a> ArmReader<'_, 'a> {
             return Ok(Entry { mean, count: 1, sd: None, name: None });
         }
 
-        const KEYS: [&str; 7] = ["mean", "count", "uniform", "beta", "normal", "sd", "name"];
-        let fields = node.fields("an arm", if prefix.is_empty() { &KEYS } else { &KEYS[..6] })?;
+        let mut keys = vec!["mean", "count", "uniform", "beta", "normal", "sd"];
+        // A change cannot rename an arm.
+        keys.extend(prefix.is_empty().then_some("name"));
+        let fields = node.fields("an arm", &keys)?;
         if !is_gaussian {
             refuse_gaussian_keys(&fields)?;
         }
         let sources = fields.nodes.iter().filter(|node| node.key == "mean" || LAWS.contains(&node.key));
         let &source = (sources.exactly_one())
             .map_err(|_| node.mistake("an arm needs just one of `mean`, `uniform`, `beta` and `normal`"))?;
-        let mut pair = |[a, b]: [(&str, Bounds); 2]| {
+        let mut pair = |[(a, a_bounds), (b, b_bounds)]: [(&str, Bounds); 2]| {
             let items = source.items().and_then(|items| items.collect_tuple());
-            let (first, second) =
-                items.ok_or_else(|| source.must_be(format_args!("a pair, [{}, {}]", a.0, b.0)))?;
-            Checked::Ok([number(first, a.1, a.0)?, number(second, b.1, b.0)?])
+            let (first, second) = items.ok_or_else(|| source.must_be(format_args!("a pair, [{a}, {b}]")))?;
+            Checked::Ok([number(first, a_bounds, a)?, number(second, b_bounds, b)?])
         };
         let mean = match source.key {
             "uniform" => match pair([("low", means), ("high", means)])? {
@@ -134,7 +137,7 @@ impl<'a> ArmReader<'_, 'a> {
             _ => Mean::Fixed(number(source, means, "mean")?),
         };
         let mut optional = |key, bounds| fields.get(key).map(|node| number(node, bounds, key)).transpose();
-        let count = optional("count", Bounds::whole(0.0, limits::ARMS.0))?.unwrap_or(1.0) as usize;
+        let count = optional("count", Bounds::whole(0.0, limits::ARMS.most))?.unwrap_or(1.0) as usize;
         Ok(Entry { mean, count, sd: optional("sd", Bounds::NOT_NEGATIVE)?, name: fields.name()? })
     }
 }

@@ -4,7 +4,7 @@ use super::columns::Columns;
 use super::environment::{EnvironmentPlan, Instance};
 use super::label::assignments;
 use super::mistake::{Checked, Mistake, brief};
-use super::node::Fields;
+use super::node::{Fields, Node};
 use super::scope::{Scope, Variable};
 use super::strategy::StrategyPlan;
 use super::{Cell, Record, Study, limits};
@@ -69,24 +69,21 @@ impl<'a> Grid<'a> {
     fn players(&self) -> Checked<Vec<Vec<&'a StrategyPlan<'a>>>> {
         let names = self.environments.iter().map(|plan| plan.naming.family()).collect_vec();
         let by_name = names.iter().map(String::as_str).zip(0..).into_group_map();
+        let named = |node: Node| {
+            let name = node.text()?;
+            by_name.get(name).cloned().ok_or_else(|| {
+                node.mistake(format!("unknown environment `{}`: {}", brief(name), suggest(name, &names)))
+            })
+        };
         let (mut players, mut pairs) = (vec![Vec::new(); names.len()], 0);
         for strategy in self.strategies {
-            let mut chosen: Vec<usize> = Vec::new();
-            match strategy.fields.get("environments") {
-                None => chosen.extend(0..names.len()),
+            let chosen = match strategy.fields.get("environments") {
+                None => Vec::from_iter(0..names.len()),
                 Some(list) => {
-                    for node in list.one_or_more()?.into_iter().unique_by(|node| node.value().as_str()) {
-                        let name = node.text()?;
-                        chosen.extend(by_name.get(name).ok_or_else(|| {
-                            node.mistake(format!(
-                                "unknown environment `{}`: {}",
-                                brief(name),
-                                suggest(name, &names)
-                            ))
-                        })?);
-                    }
+                    let nodes = list.one_or_more()?.into_iter().unique_by(|node| node.value().as_str());
+                    nodes.map(named).flatten_ok().try_collect()?
                 }
-            }
+            };
             pairs += chosen.len();
             limits::CELLS.check(pairs as f64, strategy.fields.table)?;
             chosen.into_iter().for_each(|at| players[at].push(strategy));

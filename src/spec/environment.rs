@@ -72,8 +72,8 @@ impl<'a> EnvironmentPlan<'a> {
                 (Origin::Arms(Family::Bernoulli, list), arms)
             }
         };
-        let telling = ["sd", "changes", "drift", "shuffle", "horizon", "batch", "delay"];
-        let given = fields.nodes.iter().copied().filter(|node| telling.contains(&node.key));
+        let in_label = ["sd", "changes", "drift", "shuffle", "horizon", "batch", "delay"];
+        let given = fields.nodes.iter().copied().filter(|node| in_label.contains(&node.key));
         Ok(Self { naming: Naming::new(fields.name()?, default, given), fields, horizon, origin })
     }
 
@@ -125,17 +125,15 @@ impl<'a> EnvironmentPlan<'a> {
         };
         let given =
             used.map(|node| scope.number(node, limits::HORIZON)).transpose()?.map(|rounds| rounds as u64);
-        match (forced.or(given), rows) {
-            (Some(horizon), Some(rows)) if horizon > rows => {
-                Err(used.unwrap_or(self.fields.near("path")).mistake(format!(
-                    "the horizon of {horizon} is beyond the table's {rows} rows: shorten it, or leave it out"
-                )))
-            }
-            (horizon, rows) => horizon.or(rows).ok_or_else(|| {
-                self.fields
-                    .table
-                    .mistake("`horizon` is missing: add `horizon = 1000` here or at the top of the spec")
-            }),
+        let Some(horizon) = forced.or(given).or(rows) else {
+            let problem = "`horizon` is missing: add `horizon = 1000` here or at the top of the spec";
+            return Err(self.fields.table.mistake(problem));
+        };
+        match rows {
+            Some(rows) if horizon > rows => Err(used.unwrap_or(self.fields.near("path")).mistake(format!(
+                "the horizon of {horizon} is beyond the table's {rows} rows: shorten it, or leave it out"
+            ))),
+            _ => Ok(horizon),
         }
     }
 }

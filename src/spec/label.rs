@@ -1,6 +1,7 @@
 //! What environments and strategies are called in results.
 
 use super::Label;
+use super::arms::LAWS;
 use super::mistake::brief;
 use super::node::Node;
 use super::scope::Axis;
@@ -50,10 +51,9 @@ pub fn assignments(axes: &[Axis]) -> impl Iterator<Item = String> {
 /// A short form of `arms`, such as `[0.5, 9 x 0.4]`. A `?` stands for a swept value.
 pub fn short_arms(entries: &[Node]) -> String {
     const MOST_SHOWN: usize = 10;
-    let runs = entries.iter().map(|&entry| short_entry(entry)).dedup_with_count();
-    let runs = runs.map(
-        |(count, entry)| if count > 2 { format!("{count} x {entry}") } else { vec![entry; count].join(", ") },
-    );
+    let show_run =
+        |(count, entry)| if count > 2 { format!("{count} x {entry}") } else { vec![entry; count].join(", ") };
+    let runs = entries.iter().copied().map(short_entry).dedup_with_count().map(show_run);
     match &runs.collect_vec()[..] {
         all @ [first, second, .., last] if all.len() > MOST_SHOWN => {
             format!("[{first}, {second}, {} more, {last}]", all.len() - 3)
@@ -64,17 +64,15 @@ pub fn short_arms(entries: &[Node]) -> String {
 
 fn short_entry(entry: Node) -> String {
     let number = |node: Node| if is_sweep(node) { "?".into() } else { brief(&node.to_string()) };
-    let factor = |node: Node| {
-        Some(number(node)).map(|text| if text.contains([' ', '+']) { format!("({text})") } else { text })
+    let factor = |node: Node| match number(node) {
+        text if text.contains([' ', '+']) => format!("({text})"),
+        text => text,
     };
     let law = |key| Some(format!("{key}({})", entry.peek(key)?.items()?.take(2).map(number).join(", ")));
-    let Some(mut text) =
-        entry.peek("mean").and_then(factor).or_else(|| super::arms::LAWS.into_iter().find_map(law))
-    else {
+    let Some(mean) = entry.peek("mean").map(factor).or_else(|| LAWS.into_iter().find_map(law)) else {
         return number(entry);
     };
-    if let Some(count) = entry.peek("count").and_then(factor) {
-        text = format!("{count} x {text}");
-    }
-    entry.peek("sd").map_or(text.clone(), |sd| format!("{text} sd {}", number(sd)))
+    let count = entry.peek("count").map_or(String::new(), |count| format!("{} x ", factor(count)));
+    let sd = entry.peek("sd").map_or(String::new(), |sd| format!(" sd {}", number(sd)));
+    format!("{count}{mean}{sd}")
 }

@@ -10,22 +10,33 @@ pub const TRIALS: Bounds = Bounds::whole(1.0, 1e9);
 pub const HORIZON: Bounds = Bounds::ROUNDS;
 
 /// The most there may be of something, what it is, and how to get under it.
-pub struct Limit(pub f64, &'static str, &'static str);
+pub struct Limit {
+    pub most: f64,
+    what: &'static str,
+    fix: &'static str,
+}
+
+const fn at_most(most: f64, what: &'static str, fix: &'static str) -> Limit {
+    Limit { most, what, fix }
+}
 
 const FEWER_VALUES: &str = "sweep fewer values, or split the study";
 const FEWER_ROUNDS: &str = "record fewer rounds";
 
-pub const ARMS: Limit = Limit(1e5, "arms", "use fewer");
-pub const CELLS: Limit = Limit(1e5, "cells", FEWER_VALUES);
-pub const SWEPT: Limit = Limit(100.0, "things swept", "use [variables] for those that go together");
-pub const VARIABLES: Limit = Limit(100.0, "variables", "write some as plain numbers");
-pub const RECORDED: Limit = Limit(1e6, "recorded rounds", FEWER_ROUNDS);
-pub const RECORDED_PULLS: Limit = Limit(5e7, "recorded rounds x arms in a cell", FEWER_ROUNDS);
-pub const CHANGED_MEANS: Limit = Limit(1e7, "changes x arms", "use fewer changes");
-pub const LISTED: Limit = Limit(1e7, "arms, names and priors listed over all cells", FEWER_VALUES);
-pub const ROWS: Limit =
-    Limit(1e10, "rows in one table of results", "use fewer trials, cells or recorded rounds, or no `detail`");
-pub const PENDING: Limit = Limit(
+pub const ARMS: Limit = at_most(1e5, "arms", "use fewer");
+pub const CELLS: Limit = at_most(1e5, "cells", FEWER_VALUES);
+pub const SWEPT: Limit = at_most(100.0, "things swept", "use [variables] for those that go together");
+pub const VARIABLES: Limit = at_most(100.0, "variables", "write some as plain numbers");
+pub const RECORDED: Limit = at_most(1e6, "recorded rounds", FEWER_ROUNDS);
+pub const RECORDED_PULLS: Limit = at_most(5e7, "recorded rounds x arms in a cell", FEWER_ROUNDS);
+pub const CHANGED_MEANS: Limit = at_most(1e7, "changes x arms", "use fewer changes");
+pub const LISTED: Limit = at_most(1e7, "arms, names and priors listed over all cells", FEWER_VALUES);
+pub const ROWS: Limit = at_most(
+    1e10,
+    "rows in one table of results",
+    "use fewer trials, cells or recorded rounds, or no `detail`",
+);
+pub const PENDING: Limit = at_most(
     1e7,
     "rewards waiting to be learnt",
     "shorten `batch` or `delay`, which can be longer only where batches are taken whole",
@@ -33,7 +44,7 @@ pub const PENDING: Limit = Limit(
 
 impl Limit {
     pub fn check(&self, size: f64, node: Node) -> Checked<()> {
-        let &Self(most, what, fix) = self;
+        let &Self { most, what, fix } = self;
         let (shown, limit) = (Setting::Number(size), Setting::Number(most));
         if size <= most {
             Ok(())

@@ -40,7 +40,8 @@ pub fn render(Mistake { message, place }: &Mistake, text: &str, origin: &str) ->
 pub fn in_syntax(error: &toml::de::Error, text: &str) -> Mistake {
     let place = error.span().unwrap_or(NOWHERE);
     let start = text.floor_char_boundary(place.start);
-    let line = text[text[..start].rfind('\n').map_or(0, |at| at + 1)..].lines().next().unwrap_or_default();
+    let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
+    let line = text[line_start..].lines().next().unwrap_or_default();
     let code = line.split('#').next().unwrap_or_default();
     let hint = match code {
         _ if line.contains('\0') => "; if the file is UTF-16, save it as UTF-8",
@@ -51,6 +52,7 @@ pub fn in_syntax(error: &toml::de::Error, text: &str) -> Mistake {
         _ if code.contains(['−', '–']) => "; write a minus sign as -",
         _ if code.contains('\\') => "; write a path with / in place of \\",
         _ if code.contains('%') => "; write 5% as 0.05",
+        // A repeated key needs no hint, unlike a repeated header.
         _ if code.contains('=') && error.message().contains("duplicate") => "",
         _ if error.message().contains("duplicate") => {
             "; for several, write each header in [[double brackets]]"

@@ -1,6 +1,7 @@
 //! TOML values that know their key and their place.
 
 use super::mistake::{self, Checked, Mistake, brief};
+use super::resolve::KEYS;
 use crate::error::suggest;
 use crate::strategy::Setting;
 use itertools::Itertools;
@@ -135,14 +136,13 @@ impl<'a> Node<'a> {
         let mut fields = Fields { table: self, nodes: Vec::new() };
         for (node, place) in self.entries()? {
             let Some(key) = allowed.iter().find(|key| alike(node.key, key)) else {
-                let advice = match super::resolve::KEYS.iter().any(|key| alike(node.key, key)) {
-                    true if node.key != "name" => "the study's own keys go above the first [header]".into(),
-                    _ => suggest(node.key, allowed),
+                let is_the_studys = node.key != "name" && KEYS.iter().any(|key| alike(node.key, key));
+                let advice = match is_the_studys {
+                    true => "the study's own keys go above the first [header]".into(),
+                    false => suggest(node.key, allowed),
                 };
-                return Err(mistake::at(
-                    place,
-                    format!("unknown key `{}` in {owner}: {advice}", brief(node.key)),
-                ));
+                let given = brief(node.key);
+                return Err(mistake::at(place, format!("unknown key `{given}` in {owner}: {advice}")));
             };
             if fields.get(key).is_some() {
                 return Err(mistake::at(place, format!("`{key}` is given twice")));

@@ -65,15 +65,25 @@ pub fn study(spec: &Spec) -> Checked<Study> {
 
 fn variables(table: Node) -> Checked<Vec<Variable>> {
     limits::VARIABLES.check(table.entries()?.count() as f64, table)?;
-    let variable = |(node, place): (Node<'_>, _)| match expression::parse(node.key) {
-        Ok(Expression::Name(name, _)) if name == "horizon" || name == "arms" => {
-            Err(mistake::at(place, format!("`{name}` is built in, so a variable needs another name")))
+    let mut variables = Vec::new();
+    for (node, place) in table.entries()? {
+        let name = node.key;
+        if name == "horizon" || name == "arms" {
+            return Err(mistake::at(
+                place,
+                format!("`{name}` is built in, so a variable needs another name"),
+            ));
         }
-        Ok(Expression::Name(name, _)) if name == node.key && name.len() <= 60 => Ok(()),
-        _ => Err(mistake::at(place, "a variable's name is a letter, then up to 59 letters, digits or _")),
-    };
-    table.entries()?.try_for_each(variable)?;
-    Ok(table.entries()?.map(|(node, _)| Variable { node, used: false.into() }).collect())
+        let is_name = matches!(expression::parse(name), Ok(Expression::Name(parsed, _)) if parsed == name);
+        if !is_name || name.len() > 60 {
+            return Err(mistake::at(
+                place,
+                "a variable's name is a letter, then up to 59 letters, digits or _",
+            ));
+        }
+        variables.push(Variable { node, used: false.into() });
+    }
+    Ok(variables)
 }
 
 fn name(fields: &Fields, path: Option<&Path>) -> Checked<String> {
@@ -134,7 +144,7 @@ fn record(node: Node) -> Checked<Record> {
         limits::RECORDED.check(items.len() as f64, node)?;
         items.map(|item| constant(item, Bounds::ROUNDS)).try_collect()?
     } else if node.literal().is_some() {
-        return Ok(Record::Count(constant(node, Bounds::whole(1.0, limits::RECORDED.0))? as u64));
+        return Ok(Record::Count(constant(node, Bounds::whole(1.0, limits::RECORDED.most))? as u64));
     } else if node.value().as_str().is_some_and(|word| alike(word, "all")) {
         return Ok(Record::All);
     } else {

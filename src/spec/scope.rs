@@ -8,6 +8,7 @@ use crate::error::suggest;
 use crate::expression::{self, Expression};
 use crate::strategy::{Bounds, Setting};
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::fmt::Display;
 
 /// An entry of `[variables]`.
@@ -97,16 +98,17 @@ impl<'a> Scope<'a> {
         if self.values[at].is_none() {
             all[at].used.set(true);
             // A variable sees only those above it, so none can depend on itself.
-            let outer =
-                (std::mem::replace(&mut self.owner, Owner::Variables), std::mem::take(&mut self.facts));
             self.variables = &all[..at];
+            let owner = std::mem::replace(&mut self.owner, Owner::Variables);
+            let facts = std::mem::take(&mut self.facts);
             let value = self.number(all[at].node, Bounds::ANY);
-            (self.variables, (self.owner, self.facts)) = (all, outer);
+            (self.variables, self.owner, self.facts) = (all, owner, facts);
             self.values[at] = Some(value?);
         }
         Ok(self.values[at])
     }
 
+    /// The mistake of a name that is neither a variable nor `built_in`.
     pub fn unknown(&self, name: &str, place: std::ops::Range<usize>, built_in: &[&str]) -> Mistake {
         let known: Vec<&str> =
             self.variables.iter().map(|v| v.node.key).chain(built_in.iter().copied()).collect();
@@ -138,6 +140,7 @@ impl<'a> Scope<'a> {
         })
     }
 
+    /// A sweep's present value, and where the spec has it.
     fn swept(&mut self, node: Node<'a>, name: impl Display) -> Checked<(f64, Node<'a>)> {
         let (axis, value, source) = match node.items() {
             Some(items) => {
@@ -160,6 +163,7 @@ impl<'a> Scope<'a> {
         Ok((value, source))
     }
 
+    /// The sweep's place in `axes`, to which it is added when first met.
     fn axis(&mut self, node: Node, name: impl Display, len: usize) -> Checked<usize> {
         let start = node.place().start;
         if let Some(known) = self.axes.iter().position(|axis| axis.start == start) {
@@ -181,6 +185,7 @@ impl<'a> Scope<'a> {
         Ok(self.axes.len() - 1)
     }
 
+    /// The value of a number or an expression.
     fn single(&mut self, node: Node<'a>) -> Checked<f64> {
         if let Some(number) = node.literal() {
             return Ok(number);
@@ -189,14 +194,14 @@ impl<'a> Scope<'a> {
             return Err(node.must_be("a number or an expression in quotes, a list of those, or a range"));
         }
         let expression = expression(node)?;
-        let mut known = self.facts.clone();
-        let facts: Vec<&str> = known.iter().map(|fact| fact.0).collect();
+        let mut known: BTreeMap<&str, f64> = self.facts.iter().copied().collect();
+        let facts: Vec<&str> = self.facts.iter().map(|&(name, _)| name).collect();
         for (name, place) in expression.names().into_iter().filter(|(name, _)| !facts.contains(name)) {
             let value = self.variable(name)?.ok_or_else(|| node.locate(self.unknown(name, place, &facts)))?;
-            known.push((name, value));
+            known.insert(name, value);
         }
-        let value_of =
-            |name: &str| known.iter().find(|known| known.0 == name).map_or(f64::NAN, |known| known.1);
-        expression.number(&value_of).map(|value| value + 0.0).map_err(|mistake| node.locate(mistake))
+        let value = expression.number(&|name| known[name]).map_err(|mistake| node.locate(mistake))?;
+        // Adding zero turns -0 into 0.
+        Ok(value + 0.0)
     }
 }

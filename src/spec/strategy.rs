@@ -98,7 +98,9 @@ fn formula<'a>(
 ) -> Checked<&'a str> {
     for (name, place) in expression(node)?.names() {
         match (scope.variable(name)?, FORMULA_NAMES.contains(&name)) {
-            (Some(value), false) => drop(variables.insert(name.to_owned(), value)),
+            (Some(value), false) => {
+                variables.insert(name.to_owned(), value);
+            }
             (None, true) => {}
             (None, false) => return Err(node.locate(scope.unknown(name, place, &FORMULA_NAMES))),
             (Some(_), true) => {

@@ -1,6 +1,8 @@
 //! Matching the column names in a spec to those in a file.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
+
+use itertools::Itertools;
 
 use super::error::{DataError, quoted};
 use crate::error::suggest;
@@ -8,15 +10,13 @@ use crate::error::suggest;
 /// The positions of the `wanted` columns among `names`, or of every column.
 pub(super) fn select(names: &[String], wanted: Option<&[&str]>) -> Result<Vec<usize>, DataError> {
     let Some(wanted) = wanted else { return Ok((0..names.len()).collect()) };
-    let mut similar: HashMap<String, Vec<usize>> = HashMap::new();
-    for (position, name) in names.iter().enumerate() {
-        similar.entry(fold(name)).or_default().push(position);
-    }
+    let similar = (0..names.len()).into_group_map_by(|&at| fold(&names[at]));
     let mut taken = HashSet::new();
     let find = |&name: &&str| {
         let found = similar.get(&fold(name)).ok_or_else(|| unknown(name, names))?;
         let exact: Vec<usize> = found.iter().copied().filter(|&at| names[at] == name).collect();
-        match *if exact.is_empty() { found } else { &exact }.as_slice() {
+        let closest = if exact.is_empty() { found } else { &exact };
+        match closest[..] {
             [only] if taken.insert(only) => Ok(only),
             [_] => Err(DataError::new(format!("the spec lists {} twice", quoted(name)), "use it once")),
             _ => Err(repeated(name)),

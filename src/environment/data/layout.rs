@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
+
 use super::error::{DataError, listed};
 use super::header::fold;
 use super::number::guess;
@@ -155,7 +157,5 @@ fn may_be_names(top: &Row, rest: &[Row]) -> bool {
 
 /// The most frequent value (the largest of those tied, as gaps shorten rows), and its frequency.
 fn commonest(values: impl Iterator<Item = usize>) -> (usize, usize) {
-    let values: Vec<usize> = values.collect();
-    let counted = values.iter().map(|&value| (value, values.iter().filter(|&&other| other == value).count()));
-    counted.max_by_key(|&(value, count)| (count, value)).unwrap_or_default()
+    values.counts().into_iter().max_by_key(|&(value, count)| (count, value)).unwrap_or_default()
 }

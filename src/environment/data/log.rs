@@ -74,26 +74,17 @@ fn check_counts(sheet: &Sheet, rewards: &[f64], counts: &[f64]) -> Result<(), Da
     let is_count = |value: f64| value >= 0.0 && value.fract() == 0.0;
     let mut total = 0.0;
     for (row, (&reward, &count)) in rewards.iter().zip(counts).enumerate() {
-        total += count;
+        let refuse = |column, problem: &str, fix| Err(sheet.refuse(row, column, problem, fix));
         if !is_count(count) {
-            return Err(sheet.refuse(
-                row,
-                COUNT,
-                "is not a count of pulls",
-                "write a whole number, 0 or more",
-            ));
+            return refuse(COUNT, "is not a count of pulls", "write a whole number, 0 or more");
         }
+        total += count;
         if total > MAX_NUMBER {
-            return Err(sheet.refuse(
-                row,
-                COUNT,
-                "takes the pulls past the limit of 1e15",
-                "use smaller counts",
-            ));
+            return refuse(COUNT, "takes the pulls past the limit of 1e15", "use smaller counts");
         }
         if !is_count(reward) || reward > count {
             let problem = format!("is not a whole number from 0 to the row's count of {count}");
-            return Err(sheet.refuse(row, REWARD, &problem, "with `count`, give the pulls that paid 1"));
+            return refuse(REWARD, &problem, "with `count`, give the pulls that paid 1");
         }
     }
     Ok(())

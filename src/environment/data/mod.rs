@@ -5,6 +5,7 @@
 
 mod delimited;
 mod error;
+mod fault;
 mod header;
 mod layout;
 mod log;

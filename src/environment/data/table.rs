@@ -1,8 +1,8 @@
 //! Wide files: every arm's reward in every round.
 
-use std::collections::HashSet;
 use std::path::Path;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::MAX_ARMS;
@@ -30,10 +30,7 @@ pub fn read_table(path: &Path, columns: &[String]) -> Result<Table, DataError> {
 
     // Gathered before the first error is taken, so that threads do not decide which is shown.
     let parsed: Vec<_> = arms.par_iter().map(|&arm| sheet.parse(arm)).collect();
-    let rewards: Vec<Vec<f64>> = parsed
-        .into_iter()
-        .map(|column| column.map_err(|fault| sheet.explain(fault)))
-        .collect::<Result<_, _>>()?;
+    let rewards: Vec<Vec<f64>> = parsed.into_iter().try_collect().map_err(|fault| sheet.explain(fault))?;
     if let Some(at) = rewards.iter().position(|column| wanted.is_none() && counts_rounds(column)) {
         let problem = "begins a column that counts the rounds";
         return Err(sheet.refuse(0, arms[at], problem, "delete it, or list the arms in `columns`"));
@@ -57,8 +54,7 @@ fn named_columns(sheet: &Sheet) -> Result<Vec<usize>, DataError> {
             return Err(sheet.refuse(row, column, "is in a column with no name", fix));
         }
     }
-    let mut seen = HashSet::new();
-    match named.iter().map(|&column| &sheet.names[column]).find(|&name| !seen.insert(name)) {
+    match named.iter().map(|&column| &sheet.names[column]).duplicates().next() {
         Some(name) => Err(repeated(name)),
         None if named.is_empty() => Err(DataError::no_rows()),
         None => Ok(named),
