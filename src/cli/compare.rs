@@ -1,11 +1,11 @@
 //! `regret compare`
 
 use super::print;
-use crate::error::{At, Result};
-use crate::report::{Comparison, spreadsheet};
+use crate::error::Result;
+use crate::report::Comparison;
 use crate::results::Folder;
 use itertools::Itertools;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -37,21 +37,11 @@ enum Format {
 pub fn run(args: Args) -> Result<()> {
     let folders: Vec<_> = args.folders.iter().unique().map(Folder::open).try_collect()?;
     let comparison = Comparison::new(&folders, args.baseline.as_deref())?;
-    match args.format {
-        Format::Table => print(comparison.terminal()),
-        Format::Markdown => print(comparison.markdown()),
-        Format::Latex => print(comparison.latex()),
-        Format::Json => print(format!("{:#}\n", serde_json::json!(comparison.records(str::to_owned)))),
-        Format::Csv => {
-            let mut csv = Vec::new();
-            let mut writer = csv::Writer::from_writer(&mut csv);
-            comparison
-                .records(spreadsheet)
-                .iter()
-                .try_for_each(|record| writer.serialize(record))
-                .at(Path::new("CSV"))?;
-            drop(writer);
-            print(csv)
-        }
-    }
+    print(match args.format {
+        Format::Table => comparison.terminal(),
+        Format::Csv => comparison.csv(),
+        Format::Json => comparison.json(),
+        Format::Markdown => comparison.markdown(),
+        Format::Latex => comparison.latex(),
+    })
 }

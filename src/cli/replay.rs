@@ -2,10 +2,12 @@
 
 use super::study::whole_number;
 use super::tell;
-use crate::error::{At, Result};
-use crate::report::{Replay, choose_cell, printable, replay_page};
+use crate::error::{At, Error, Result, suggest};
+use crate::report::{Replay, printable, replay_page};
 use crate::results::Folder;
 use crate::simd::InstructionSet;
+use crate::spec::{Cell, Label, Study};
+use itertools::Itertools;
 use std::path::PathBuf;
 use std::{fs, io};
 
@@ -41,12 +43,51 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let study = Folder::open(&args.folder)?.runnable_study()?;
-    let (cell, skipped) = choose_cell(&study, args.environment.as_deref(), args.strategy.as_deref())?;
-    skipped.iter().for_each(tell);
+    let cell = choose_cell(&study, args.environment.as_deref(), args.strategy.as_deref())?;
     let replay = Replay { study: &study, cell, trial: args.trial, set: InstructionSet::from_env()? };
     let rounds = replay.rounds(args.from, args.to)?;
     let Some(path) = args.html else { return replay.write_csv(rounds, io::stdout().lock()) };
     fs::write(&path, replay_page(&replay, rounds)?).at(&path)?;
     tell(format_args!("Wrote {}", printable(&path.to_string_lossy())));
     Ok(())
+}
+
+/// The cell with these labels, either of which may be left out where there is no choice.
+fn choose_cell<'a>(study: &'a Study, environment: Option<&str>, strategy: Option<&str>) -> Result<&'a Cell> {
+    let cells =
+        narrow(study.cells.iter().collect(), "environment", environment, |cell| &cell.environment_label)?;
+    let is_skipped = |cell: &&Cell| {
+        cell.strategy.is_custom() && strategy.is_none_or(|name| name == cell.strategy_label.full)
+    };
+    let (skipped, cells): (Vec<_>, Vec<_>) = cells.into_iter().partition(is_skipped);
+    let mut notes = skipped.iter().map(|cell| {
+        let label = printable(&cell.strategy_label.full);
+        format!("`{label}` is a custom Rust strategy, which the command cannot replay")
+    });
+    if cells.is_empty() || (strategy.is_some() && !skipped.is_empty()) {
+        return Err(Error::Input(notes.join("\n")));
+    }
+    let cell = narrow(cells, "strategy", strategy, |cell| &cell.strategy_label)?[0];
+    notes.for_each(tell);
+    Ok(cell)
+}
+
+/// Keeps the cells with the wanted label.
+fn narrow<'a>(
+    mut cells: Vec<&'a Cell>,
+    flag: &str,
+    wanted: Option<&str>,
+    label: fn(&Cell) -> &Label,
+) -> Result<Vec<&'a Cell>> {
+    let names = cells.iter().map(|cell| &label(cell).full).unique().map(|name| printable(name)).collect_vec();
+    let Some(wanted) = wanted else {
+        let several = || Error::Input(format!("say which {flag} with --{flag}: {}", suggest("", &names)));
+        return if names.len() == 1 { Ok(cells) } else { Err(several()) };
+    };
+    cells.retain(|cell| label(cell).full == wanted);
+    if cells.is_empty() {
+        let (given, advice) = (printable(wanted), suggest(wanted, &names));
+        return Err(Error::Input(format!("no {flag} is called `{given}`: {advice}")));
+    }
+    Ok(cells)
 }

@@ -19,7 +19,7 @@ pub use summary::summary;
 
 pub(crate) use comparison::Comparison;
 pub(crate) use page::replay_page;
-pub(crate) use replay::{Replay, choose_cell};
+pub(crate) use replay::Replay;
 pub(crate) use text::{counted, printable, spreadsheet};
 
 /// At most `most` of the items, evenly spaced from the first to the last.

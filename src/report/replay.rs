@@ -1,11 +1,10 @@
 //! One trial of a stored study, played again.
 
-use super::text::{count, printable};
+use super::text::count;
 use crate::engine::{Simulation, Step};
-use crate::error::{At, Error, Result, suggest};
+use crate::error::{At, Error, Result};
 use crate::simd::InstructionSet;
-use crate::spec::{Cell, Label, Study};
-use itertools::Itertools;
+use crate::spec::{Cell, Study};
 use std::io::{BufWriter, Write};
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -75,53 +74,4 @@ impl Recent {
         }
         &self.0[0].1
     }
-}
-
-/// The cell with these labels, either of which may be left out where there is no choice. Also returns a
-/// note for each cell passed over because its strategy is a user's own Rust code.
-pub fn choose_cell<'a>(
-    study: &'a Study,
-    environment: Option<&str>,
-    strategy: Option<&str>,
-) -> Result<(&'a Cell, Vec<String>)> {
-    let cells =
-        narrow(study.cells.iter().collect(), "environment", environment, |cell| &cell.environment_label)?;
-    let is_skipped = |cell: &&Cell| {
-        cell.strategy.is_custom() && strategy.is_none_or(|name| name == cell.strategy_label.full)
-    };
-    let (skipped, cells): (Vec<_>, Vec<_>) = cells.into_iter().partition(is_skipped);
-    let note = |cell: &&Cell| {
-        format!(
-            "`{}` is a custom Rust strategy, which the command cannot replay",
-            printable(&cell.strategy_label.full)
-        )
-    };
-    let notes = skipped.iter().map(note).collect_vec();
-    if cells.is_empty() || (strategy.is_some() && !notes.is_empty()) {
-        return Err(Error::Input(notes.join("\n")));
-    }
-    Ok((narrow(cells, "strategy", strategy, |cell| &cell.strategy_label)?[0], notes))
-}
-
-/// Keeps the cells with the wanted label.
-fn narrow<'a>(
-    mut cells: Vec<&'a Cell>,
-    flag: &str,
-    wanted: Option<&str>,
-    label: fn(&Cell) -> &Label,
-) -> Result<Vec<&'a Cell>> {
-    let names = cells.iter().map(|cell| &label(cell).full).unique().map(|name| printable(name)).collect_vec();
-    let Some(wanted) = wanted else {
-        let several = || Error::Input(format!("say which {flag} with --{flag}: {}", suggest("", &names)));
-        return if names.len() == 1 { Ok(cells) } else { Err(several()) };
-    };
-    cells.retain(|cell| label(cell).full == wanted);
-    if cells.is_empty() {
-        return Err(Error::Input(format!(
-            "no {flag} is called `{}`: {}",
-            printable(wanted),
-            suggest(wanted, &names)
-        )));
-    }
-    Ok(cells)
 }

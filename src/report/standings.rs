@@ -100,15 +100,20 @@ impl<'a> Contest<'a> {
         risk: f64,
     ) -> Result<Vec<Option<Estimate>>> {
         let mut others = self.entries.iter().take(most).collect_vec();
-        let mut differences =
-            others.remove(reference).differences(&others, risk)?.into_iter().map(Some).collect_vec();
+        let baseline = others.remove(reference);
+        let mut differences = baseline.differences(&others, risk)?.into_iter().map(Some).collect_vec();
         differences.insert(reference, None);
         Ok(differences)
     }
 
-    /// What an engineer would call the regret.
+    /// What regret is a loss of, in an engineer's words.
     pub fn loss(&self) -> &'static str {
         if self.environment.rewards() == Rewards::Binary { "conversions" } else { "reward" }
+    }
+
+    /// The regret's name in headings and on axes.
+    pub fn regret_name(&self, is_experiment: bool) -> String {
+        if is_experiment { format!("{} lost", self.loss()) } else { "regret".into() }
     }
 }
 

@@ -19,7 +19,7 @@ pub fn setting(contest: &Contest) -> String {
 /// The first `rows` strategies, each with its mean regret and that mean's interval.
 pub fn ranking(contest: &Contest, rows: usize, is_experiment: bool, name: impl Fn(&Entry) -> String) -> Grid {
     let entries = || contest.entries.iter().take(rows);
-    let heading = if is_experiment { format!("{} lost", contest.loss()) } else { "mean regret".into() };
+    let heading = if is_experiment { contest.regret_name(true) } else { "mean regret".into() };
     let (means, intervals) =
         text::in_columns(&Vec::from_iter(entries().map(|entry| Some(entry.regret.estimate()))));
     Grid::default()

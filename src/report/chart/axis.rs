@@ -44,11 +44,14 @@ impl Axis {
     pub(super) fn tight_range(&self, values: impl Iterator<Item = f64>) -> (f64, f64) {
         let values = values.chain(self.includes.iter().copied()).filter(|&value| self.can_show(value));
         let (low, high) = values.minmax().into_option().unwrap_or((1.0, 1.0));
-        match () {
-            () if high - low > 1e-9 * high.abs() => (low, high),
-            () if self.log => (low / 2.0, high * 2.0),
-            () if high == 0.0 => (0.0, 1.0),
-            () => (low - 0.1 * low.abs(), high + 0.1 * high.abs()),
+        if high - low > 1e-9 * high.abs() {
+            (low, high)
+        } else if self.log {
+            (low / 2.0, high * 2.0)
+        } else if high == 0.0 {
+            (0.0, 1.0)
+        } else {
+            (low - 0.1 * low.abs(), high + 0.1 * high.abs())
         }
     }
 

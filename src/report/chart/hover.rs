@@ -2,8 +2,9 @@
 
 use super::file::{scalable, swatch};
 use super::plot::Plot;
-use super::{Mark, Series};
+use super::{Mark, Point, Series};
 use crate::report::text::printable;
+use itertools::Itertools;
 use kuva::render::render::Scene;
 use maud::{Markup, PreEscaped, Render, html};
 use serde_json::{Value, json};
@@ -32,13 +33,15 @@ impl Plot<'_> {
     fn readings(&self) -> Value {
         let (chart, frame) = (self.chart, &self.frame);
         let round = |value: f64| rounded(value, value.abs().min(frame.y_range.1 - frame.y_range.0));
-        let points = |series: &Series| -> Value {
-            let shows_band = |point: &super::Point| point.y.is_nan() || !matches!(series.mark, Mark::Band(_));
-            let point = |point: &super::Point| {
-                let band = point.band.filter(|_| shows_band(point)).into_iter().flatten();
-                Vec::from_iter([point.x].into_iter().chain([point.y].into_iter().chain(band).map(round)))
+        let points = |series: &Series| {
+            let reading = |point: &Point| {
+                // A layer of a stack is read by its height, and not by where it lies.
+                let is_layer = matches!(series.mark, Mark::Band(_)) && !point.y.is_nan();
+                let band = point.band.filter(|_| !is_layer).into_iter().flatten();
+                [point.x, round(point.y)].into_iter().chain(band.map(round)).collect_vec()
             };
-            json!({ "steps": series.mark == Mark::Steps, "points": Vec::from_iter(series.points.iter().map(point)) })
+            let points = series.points.iter().map(reading).collect_vec();
+            json!({ "steps": series.mark == Mark::Steps, "points": points })
         };
         json!({
             "label": printable(&chart.x.label),

@@ -58,14 +58,15 @@ impl Chart {
             tick_color: "#555555".into(),
             ..Theme::light()
         };
-        let layout = Layout::new(x, y)
+        let mut layout = Layout::new(x, y)
             .with_width(WIDTH)
             .with_height(HEIGHT)
             .with_theme(theme)
-            .with_label_size(LABEL_SIZE);
-        let layout =
-            layout.with_x_axis_min(x.0).with_x_axis_max(x.1).with_y_axis_min(y.0).with_y_axis_max(y.1);
-        let mut layout = layout
+            .with_label_size(LABEL_SIZE)
+            .with_x_axis_min(x.0)
+            .with_x_axis_max(x.1)
+            .with_y_axis_min(y.0)
+            .with_y_axis_max(y.1)
             .with_x_label(fitted(&self.x.label, LABEL_SIZE, WIDTH - 100.0).0)
             .with_y_label(fitted(&self.y.label, LABEL_SIZE, HEIGHT - 50.0).0)
             .with_x_tick_format(self.x.ticks(x))

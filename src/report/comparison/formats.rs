@@ -4,12 +4,12 @@ use super::{Comparison, Group};
 use crate::report::standings::Entry;
 use crate::report::statistics::Estimate;
 use crate::report::tables::{judgement, ranking, setting, with_differences};
-use crate::report::text::{Align, Grid, counted, latex, markdown, printable};
+use crate::report::text::{Align, Grid, counted, latex, markdown, printable, spreadsheet};
 use serde::Serialize;
 
 /// One strategy in one environment. The fields are the columns of the CSV and the keys of the JSON.
 #[derive(Serialize)]
-pub struct Record {
+struct Record {
     environment: String,
     strategy: String,
     folder: String,
@@ -46,12 +46,24 @@ impl Comparison<'_> {
         self.document(table, |note| format!("% {note}"))
     }
 
+    pub fn json(&self) -> String {
+        format!("{:#}\n", serde_json::json!(self.records(str::to_owned)))
+    }
+
+    pub fn csv(&self) -> String {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        for record in self.records(spreadsheet) {
+            writer.serialize(record).expect("a record is flat");
+        }
+        String::from_utf8_lossy(&writer.into_inner().expect("it is written to memory")).into_owned()
+    }
+
     /// A record for each strategy in each environment, with its names passed through `escape`.
-    pub fn records(&self, escape: fn(&str) -> String) -> Vec<Record> {
+    fn records(&self, escape: fn(&str) -> String) -> Vec<Record> {
         let record = |group: &Group, entry: &Entry, difference: Option<Estimate>| {
             let reference = group.reference.map(|place| &group.contest.entries[place]);
-            let (ours, theirs) =
-                (entry.regret.estimate().interval(), difference.and_then(Estimate::interval));
+            let regret_ends = entry.regret.estimate().interval();
+            let difference_ends = difference.and_then(Estimate::interval);
             Record {
                 environment: escape(group.contest.name),
                 strategy: escape(entry.name()),
@@ -59,12 +71,12 @@ impl Comparison<'_> {
                 rank: group.contest.rank(entry),
                 trials: entry.regret.trials,
                 regret_mean: entry.regret.mean,
-                regret_low: ours.map(|[low, _]| low),
-                regret_high: ours.map(|[_, high]| high),
+                regret_low: regret_ends.map(|[low, _]| low),
+                regret_high: regret_ends.map(|[_, high]| high),
                 baseline: reference.map(|reference| escape(&self.name(reference))),
                 difference: difference.map(|difference| difference.value),
-                difference_low: theirs.map(|[low, _]| low),
-                difference_high: theirs.map(|[_, high]| high),
+                difference_low: difference_ends.map(|[low, _]| low),
+                difference_high: difference_ends.map(|[_, high]| high),
                 paired: difference.and(reference).map(|reference| entry.pairs_with(reference)),
                 verdict: difference.map(judgement),
             }

@@ -66,13 +66,9 @@ fn qualified(entry: &Entry) -> String {
 
 /// The baseline's place. A bare label means the one in the first folder that has it.
 fn find(contest: &Contest, name: &str, folders: &[Folder]) -> Option<usize> {
-    let named = contest
-        .entries
-        .iter()
-        .enumerate()
-        .filter(|(_, entry)| entry.name() == name || qualified(entry) == name);
+    let is_named = |entry: &Entry| entry.name() == name || qualified(entry) == name;
     let folder_place = |entry: &Entry| folders.iter().position(|folder| std::ptr::eq(folder, entry.folder));
-    named.min_by_key(|(_, entry)| folder_place(entry)).map(|(place, _)| place)
+    contest.entries.iter().positions(is_named).min_by_key(|&place| folder_place(&contest.entries[place]))
 }
 
 /// Joins the environments that are defined alike in different folders, whatever their names.

@@ -112,8 +112,10 @@ pub fn regret(contest: &Contest, all: &[Curves], loss: &str) -> [(&'static str, 
     let label = sentence(loss);
     let chart = |title: &str, x: Axis, y: Axis| {
         let point = |row: &Row| Point { x: row.round, y: row.regret, band: row.interval };
-        let line =
-            |curves: &Curves| curves.line(if x.log { &curves.log } else { &curves.linear }.iter().map(point));
+        let line = |curves: &Curves| {
+            let rows = if x.log { &curves.log } else { &curves.linear };
+            curves.line(rows.iter().map(point))
+        };
         let mut series = all.iter().map(line).collect_vec();
         // The bound holds only in the limit. With close arms it lies far above every curve, and would flatten them.
         let ceiling =
@@ -121,9 +123,9 @@ pub fn regret(contest: &Contest, all: &[Curves], loss: &str) -> [(&'static str, 
         if let Some(slope) = contest.environment.lai_robbins().filter(|&slope| slope > 0.0) {
             let bound = series[0].points.iter().map(|point| Point::new(point.x, slope * libm::log(point.x)));
             let bound = bound.filter(|point| y.log || point.y <= ceiling).collect_vec();
-            series.extend(
-                (bound.len() > 1).then(|| Series::new("Lai-Robbins", Look::GUIDE, Mark::Line, bound)),
-            );
+            if bound.len() > 1 {
+                series.push(Series::new("Lai-Robbins", Look::GUIDE, Mark::Line, bound));
+            }
         }
         let interval =
             if all[0].linear[0].interval.is_some() { "mean and 95% interval" } else { "one trial" };

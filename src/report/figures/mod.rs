@@ -54,34 +54,32 @@ pub fn gallery(contest: &Contest, place: usize, is_experiment: bool) -> Result<G
     let own_figure = |kind: &str, entry: &Entry, chart| {
         figure(&format!("{kind} {} {}", entry.look.strategy.unwrap_or(0) + 1, entry.name()), chart)
     };
-    let mut gallery = Gallery::default();
-    let mut curves = Vec::new();
     let rounds = drawn[0].folder.study().record.rounds(contest.environment.horizon);
     let rounds = rounds.into_iter().map(|round| round as f64).collect_vec();
+    let (mut gallery, mut curves) = (Gallery::default(), Vec::new());
     for entry in &drawn {
         let pulls = shares::pulls(entry, rounds.len())?;
         curves.push(Curves::read(entry, pulls.as_deref())?);
         if let Some(pulls) = pulls.filter(|_| contest.environment.arm_count() > 1) {
-            gallery.shares.push(own_figure(
-                "shares",
-                entry,
-                shares::shares(entry, &rounds, &pulls, is_experiment),
-            ));
+            let chart = shares::shares(entry, &rounds, &pulls, is_experiment);
+            gallery.shares.push(own_figure("shares", entry, chart));
         }
     }
+
     let mut together = Vec::new();
     if drawn.iter().any(|entry| entry.regret.mean > 0.0) {
-        let loss = if is_experiment { format!("{} lost", contest.loss()) } else { "regret".into() };
+        let loss = contest.regret_name(is_experiment);
         together.extend(curves::regret(contest, &curves, &loss));
         together.push(("spread", trials::spread(contest, &drawn, &loss)?));
-        gallery
-            .quantiles
-            .extend(curves.iter().map(|each| own_figure("quantiles", each.entry, each.quantiles(&loss))));
+        let quantiles = |each: &Curves| own_figure("quantiles", each.entry, each.quantiles(&loss));
+        gallery.quantiles = curves.iter().map(quantiles).collect();
     }
-    together
-        .extend((!contest.environment.all_equal()).then(|| ("optimal", curves::optimal(contest, &curves))));
+    let all_equal = contest.environment.all_equal();
+    if !all_equal {
+        together.push(("optimal", curves::optimal(contest, &curves)));
+    }
     // With equal arms it is a flat line, and false positives matter more.
-    if !(contest.environment.all_equal() && is_experiment) {
+    if !(all_equal && is_experiment) {
         together.push(("reward", curves::reward(contest, &curves)));
     }
     together.extend(trials::decisions(contest, &drawn)?.map(|chart| ("decisions", chart)));

@@ -62,7 +62,7 @@ pub fn sweeps(contests: &[Contest], swept: &[String], is_experiment: bool) -> Sw
 
 fn measures(contests: &[Contest], is_experiment: bool) -> Vec<Measure> {
     let regret = Measure {
-        name: if is_experiment { format!("{} lost", contests[0].loss()) } else { "regret".into() },
+        name: contests[0].regret_name(is_experiment),
         axis: Axis::from_zero,
         point: |entry, x| Some(Point { x, y: entry.regret.mean, band: entry.regret.estimate().interval() }),
     };
@@ -95,10 +95,8 @@ fn members<'a>(contest: &'a Contest, swept: &[String], variable: usize) -> Vec<M
                 values => format!("{family}({values})"),
             }
         };
-        let (panel, line) = (
-            label(&entry.cell.environment_label.family, &shared),
-            label(&entry.cell.strategy_label.family, &own),
-        );
+        let panel = label(&entry.cell.environment_label.family, &shared);
+        let line = label(&entry.cell.strategy_label.family, &own);
         Member { entry, x: entry.cell.swept[variable], panel, line }
     };
     contest.entries.iter().map(member).collect()

@@ -41,13 +41,10 @@ pub fn decisions(contest: &Contest, entries: &[&Entry]) -> Result<Option<Chart>>
         Ok(Series::new(entry.name(), entry.look, Mark::Steps, marks.dedup().map(stopped)))
     };
     let series: Vec<_> = entries.iter().filter(|entry| entry.stops()).map(series).collect::<Result<_>>()?;
+    let title =
+        if contest.environment.all_equal() { "False positives over time" } else { "Time to a decision" };
     Ok((!series.is_empty()).then(|| Chart {
-        title: if contest.environment.all_equal() {
-            "False positives over time"
-        } else {
-            "Time to a decision"
-        }
-        .into(),
+        title: title.into(),
         subtitle: format!("{}: trials that have called a winner", contest.name),
         x: Axis::from_zero("Round"),
         y: Axis::share("Share of trials"),

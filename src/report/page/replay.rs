@@ -76,11 +76,9 @@ fn data(replay: &Replay, from: u64, to: u64, is_binary: bool) -> Result<Value> {
         if learnt_after <= to {
             let excess = step.reward - *origins[arm].get_or_insert(if is_binary { 0.0 } else { step.reward });
             let tally = lessons.entry((learnt_after, arm)).or_default();
-            *tally = Tally {
-                pulls: tally.pulls + 1,
-                sum: tally.sum + excess,
-                squares: tally.squares + excess * excess,
-            };
+            tally.pulls += 1;
+            tally.sum += excess;
+            tally.squares += excess * excess;
         }
         if step.round < from {
             earlier_pulls[arm] += 1
