@@ -44,9 +44,11 @@ impl Runner {
             tried_effort += efforts[index];
             uncertain |= !finished && Simulation::new(study, cell, machine.set).may_leap();
         }
+        // A study too small to share out leaves threads idle.
         let pieces = study.trials.div_ceil(VECTOR as u64).saturating_mul(cells as u64);
         let threads = machine.pool.current_num_threads();
-        seconds *= efforts.iter().sum::<f64>() / tried_effort / pieces.min(threads as u64) as f64;
+        let busy_threads = pieces.min(threads as u64) as f64;
+        seconds *= efforts.iter().sum::<f64>() / tried_effort / busy_threads;
         Ok(Estimate { seconds, threads, uncertain })
     }
 }

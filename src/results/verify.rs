@@ -3,7 +3,7 @@
 use super::folder::Folder;
 use super::runner::{Event, Listener, Machine, Runner};
 use super::tables::{Table, trial_frames};
-use super::tally::record;
+use super::tally::{Rows, record};
 use super::work::{Journal, Shard, Work};
 use crate::engine;
 use crate::error::{At, Error, Result};
@@ -34,7 +34,6 @@ impl Runner {
                 "Skipped `{label}`: only its own program can run a strategy in Rust."
             )));
         }
-        // Each remaining cell's number in the folder.
         let numbers = study.cells.iter().positions(|cell| !cell.strategy.is_custom()).collect_vec();
         study.cells.retain(|cell| !cell.strategy.is_custom());
 
@@ -52,6 +51,7 @@ impl Runner {
 struct Check<'a> {
     folder: &'a Folder,
     study: &'a Study,
+    /// The number in the folder of each of the study's cells.
     numbers: Vec<usize>,
     machine: Machine,
 }
@@ -87,27 +87,33 @@ impl Check<'_> {
             let played: Vec<_> =
                 self.machine.pool.install(|| batch.par_iter().map(play).collect::<Result<_>>())?;
             for (&(cell, trials), (_, rows)) in batch.iter().zip(played) {
-                trial_frames(
-                    study,
-                    &study.cells[cell],
-                    trials.iter().copied(),
-                    &rows,
-                    &mut |table, rows| {
-                        let each = rows.height() / trials.len();
-                        trials.iter().enumerate().try_for_each(|(index, &trial)| {
-                            self.compare(
-                                table,
-                                cell,
-                                trial as usize * each,
-                                &rows.slice((index * each) as i64, each),
-                            )
-                        })
-                    },
-                )?;
+                self.compare_trials(cell, trials, &rows)?;
             }
             listener(Event::Progress((turn * threads + batch.len()) as f64 / groups.len() as f64));
         }
         Ok(())
+    }
+
+    /// These trials are not neighbours in the tables, so each is compared alone.
+    fn compare_trials(&self, cell: usize, trials: &[u64], rows: &Rows) -> Result<()> {
+        trial_frames(
+            self.study,
+            &self.study.cells[cell],
+            trials.iter().copied(),
+            rows,
+            &mut |table, fresh| {
+                let each = fresh.height() / trials.len();
+                for (index, &trial) in trials.iter().enumerate() {
+                    self.compare(
+                        table,
+                        cell,
+                        trial as usize * each,
+                        &fresh.slice((index * each) as i64, each),
+                    )?;
+                }
+                Ok(())
+            },
+        )
     }
 
     /// Compares `fresh` with the cell's stored rows from `first` on.

@@ -21,6 +21,7 @@ use crate::spec::Study;
 use manifest::{MANIFEST_FILE, Manifest};
 use polars::prelude::DataFrame;
 use std::collections::BTreeMap;
+use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -28,10 +29,10 @@ use std::path::{Path, PathBuf};
 pub struct Folder {
     path: PathBuf,
     manifest: Manifest,
-    tables: BTreeMap<Table, Stored>,
+    tables: BTreeMap<Table, OpenTable>,
 }
 
-struct Stored {
+struct OpenTable {
     reader: Reader,
     /// Each cell's first row, and then the number of rows.
     starts: Vec<usize>,
@@ -41,7 +42,7 @@ impl Folder {
     /// Opens the folder at `path`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let folder = Self::open_edited(path.as_ref())?;
-        match folder.tables.iter().find(|(_, stored)| stored.reader.run().is_none()) {
+        match folder.tables.iter().find(|(_, opened)| opened.reader.run().is_none()) {
             Some((&table, _)) => Err(needs_repair(&folder.path, table, "was written by another program")),
             None => Ok(folder),
         }
@@ -66,7 +67,7 @@ impl Folder {
         }
         let manifest = Manifest::read(&path.join(MANIFEST_FILE))?;
         let tables =
-            Table::of(&manifest.study).map(|table| Ok((table, Stored::open(path, table, &manifest)?)));
+            Table::of(&manifest.study).map(|table| Ok((table, OpenTable::open(path, table, &manifest)?)));
         Ok(Self { path: path.into(), tables: tables.collect::<Result<_>>()?, manifest })
     }
 
@@ -87,30 +88,30 @@ impl Folder {
 
     /// A whole table.
     pub fn read(&self, table: Table) -> Result<DataFrame> {
-        let reader = &self.stored(table)?.reader;
+        let reader = &self.opened(table)?.reader;
         reader.rows(0..reader.height())
     }
 
     /// The rows of one cell, counted from 0 in the order of the summary.
     pub fn read_cell(&self, table: Table, cell: usize) -> Result<DataFrame> {
-        self.stored(table)?.reader.rows(self.rows(table, cell)?)
+        self.opened(table)?.reader.rows(self.rows(table, cell)?)
     }
 
     /// One column of the rows of one cell.
     pub fn read_column(&self, table: Table, cell: usize, name: &str) -> Result<DataFrame> {
-        self.stored(table)?.reader.column(self.rows(table, cell)?, name)
+        self.opened(table)?.reader.column(self.rows(table, cell)?, name)
     }
 
     /// A whole table, a few rows at a time.
     pub(crate) fn chunks(&self, table: Table) -> Result<impl Iterator<Item = Result<DataFrame>>> {
-        let reader = &self.stored(table)?.reader;
+        let reader = &self.opened(table)?.reader;
         Ok(reader.chunks(0..reader.height()))
     }
 
     /// Some rows of one cell, counted from its first.
     pub(crate) fn read_within(&self, table: Table, cell: usize, rows: Range<usize>) -> Result<DataFrame> {
         let start = self.rows(table, cell)?.start;
-        self.stored(table)?.reader.rows(start + rows.start..start + rows.end)
+        self.opened(table)?.reader.rows(start + rows.start..start + rows.end)
     }
 
     /// The study with its data, if this engine gives the same values as the one that ran it.
@@ -144,7 +145,7 @@ impl Folder {
     }
 
     fn rows(&self, table: Table, cell: usize) -> Result<Range<usize>> {
-        match self.stored(table)?.starts.get(cell..).unwrap_or_default() {
+        match self.opened(table)?.starts.get(cell..).unwrap_or_default() {
             &[start, end, ..] => Ok(start..end),
             _ => Err(Error::Input(format!(
                 "there is no cell {cell}: the study has {}",
@@ -153,7 +154,7 @@ impl Folder {
         }
     }
 
-    fn stored(&self, table: Table) -> Result<&Stored> {
+    fn opened(&self, table: Table) -> Result<&OpenTable> {
         self.tables.get(&table).ok_or_else(|| {
             Error::Input(format!(
                 "{} has no {}: set `detail = true` in the spec",
@@ -164,7 +165,13 @@ impl Folder {
     }
 }
 
-impl Stored {
+impl fmt::Debug for Folder {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Folder").field("path", &self.path).finish_non_exhaustive()
+    }
+}
+
+impl OpenTable {
     fn open(folder: &Path, table: Table, manifest: &Manifest) -> Result<Self> {
         let path = folder.join(table.file());
         if !path.exists() {
@@ -174,16 +181,15 @@ impl Stored {
         if reader.run().is_some_and(|run| run != manifest.run) {
             return Err(needs_repair(folder, table, "is from another run than the manifest"));
         }
-        let mut starts = vec![0];
-        for (index, cell) in manifest.study.cells.iter().enumerate() {
-            starts.push(starts[index] + table.height(&manifest.study, cell));
+        let (mut starts, mut height) = (vec![0], 0);
+        for cell in &manifest.study.cells {
+            height += table.height(&manifest.study, cell);
+            starts.push(height);
         }
-        match starts[starts.len() - 1] {
-            height if height == reader.height() => Ok(Self { reader, starts }),
-            height => {
-                Err(needs_repair(folder, table, &format!("has {} rows, not {height}", reader.height())))
-            }
+        if height != reader.height() {
+            return Err(needs_repair(folder, table, &format!("has {} rows, not {height}", reader.height())));
         }
+        Ok(Self { reader, starts })
     }
 }
 

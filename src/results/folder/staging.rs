@@ -9,6 +9,7 @@ use crate::results::runner::Machine;
 use crate::results::tables::{RUN_KEY, Table, write_tables};
 use crate::results::work::{EXTEND_FILE, ExtendWriter, Work};
 use crate::spec::Study;
+use itertools::chain;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -24,6 +25,7 @@ impl<'a> Staging<'a> {
     pub fn begin(workspace: &'a Workspace, study: &'a Study, overwrite: bool) -> Result<Self> {
         let folder = &workspace.folder;
         swap::recover(folder)?;
+        // A folder that is refused is left without an empty `.work`.
         let tenant = Tenant::find(folder, study).inspect_err(|_| drop(fs::remove_dir(workspace.path())))?;
         Ok(Self { folder, study, old: tenant.files, keep_old: tenant.has_more && !overwrite })
     }
@@ -55,11 +57,6 @@ impl<'a> Staging<'a> {
         manifest.write(staging)?;
 
         let tables = Table::of(self.study).map(Table::file);
-        Ok(manifest
-            .inputs
-            .into_iter()
-            .chain(tables)
-            .chain([EXTEND_FILE, MANIFEST_FILE].map(String::from))
-            .collect())
+        Ok(chain!(manifest.inputs, tables, [EXTEND_FILE, MANIFEST_FILE].map(String::from)).collect())
     }
 }

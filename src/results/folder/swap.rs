@@ -8,7 +8,7 @@ use super::workspace::WORK_FOLDER;
 use crate::error::{At, Result};
 use serde::{Deserialize, Serialize};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 const PLAN_FILE: &str = "swap.json";
 
@@ -38,7 +38,8 @@ pub fn is_pending(folder: &Path) -> bool {
 pub fn recover(folder: &Path) -> Result<()> {
     let plan = staging_path(folder).join(PLAN_FILE);
     if plan.exists() {
-        serde_json::from_slice::<Swap>(&fs::read(&plan).at(&plan)?).at(&plan)?.carry_out(folder)?;
+        let swap: Swap = serde_json::from_slice(&fs::read(&plan).at(&plan)?).at(&plan)?;
+        swap.carry_out(folder)?;
     }
     remove(&staging_path(folder))
 }
@@ -64,11 +65,12 @@ impl Swap {
     }
 }
 
+/// A plan may come from anyone, so the paths in it must not lead elsewhere.
 fn is_inside(name: &str) -> bool {
-    !name.is_empty()
-        && Path::new(name).components().all(|part| matches!(part, std::path::Component::Normal(_)))
+    !name.is_empty() && Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
 }
 
+/// Does nothing if it was done before.
 fn rename(from: &Path, to: &Path) -> Result<()> {
     if !from.exists() {
         return Ok(());

@@ -8,11 +8,14 @@ use crate::error::{Error, Result};
 use crate::results::tables::{Reader, Table};
 use crate::results::work::{EXTEND_FILE, Key};
 use crate::spec::Study;
-use std::collections::HashSet;
+use itertools::Itertools;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+/// What every folder has besides its tables, with the manifest last.
+const FIXED_FILES: [&str; 3] = [EXTEND_FILE, REPORT_FILE, MANIFEST_FILE];
+
 /// The earlier run in a folder.
-#[derive(Default)]
 pub struct Tenant {
     /// Its files, relative to the folder, with the manifest last.
     pub files: Vec<String>,
@@ -28,40 +31,35 @@ impl Tenant {
             Err(error) if Manifest::is_newer(&manifest_path) => return Err(error),
             other => other.ok(),
         };
-        let exists = |name: &String| folder.join(name).symlink_metadata().is_ok();
-        let run_of =
-            |table: Table| Some(Reader::open(folder.join(table.file())).ok()?.run().map(String::from));
-        let runs = Table::ALL.map(run_of);
-        let is_ours = manifest.is_some() || runs.iter().flatten().any(Option::is_some);
+        // For each table that can be read, the run that wrote it, unless another program did.
+        let run_of = |table: Table| {
+            let reader = Reader::open(folder.join(table.file())).ok()?;
+            Some((table, reader.run().map(String::from)))
+        };
+        let runs: HashMap<Table, Option<String>> = Table::ALL.into_iter().filter_map(run_of).collect();
+        let is_ours = manifest.is_some() || runs.values().any(Option::is_some);
 
-        // Without `detail`, a file of that name is ours only if it says so.
-        let listed =
-            |table| manifest.as_ref().is_some_and(|old| Table::of(&old.study).any(|other| other == table));
-        let our_tables = Table::ALL
-            .into_iter()
-            .filter(|&table| listed(table) || matches!(runs[table as usize], Some(Some(_))));
+        // A table that the manifest does not list is ours only if it says so.
+        let is_listed = |table| manifest.as_ref().is_some_and(|old| Table::of(&old.study).contains(&table));
+        let is_signed = |table| runs.get(&table).is_some_and(Option::is_some);
+        let our_tables = Table::ALL.into_iter().filter(|&table| is_listed(table) || is_signed(table));
         let mut files: Vec<_> = our_tables.clone().map(Table::file).collect();
         if is_ours {
             let inputs = manifest.iter().flat_map(|manifest| &manifest.inputs);
             files.extend(inputs.filter(|name| is_input(name)).cloned());
             files.extend(figures(folder));
-            files.extend([EXTEND_FILE, REPORT_FILE, MANIFEST_FILE].map(String::from));
+            files.extend(FIXED_FILES.map(String::from));
         }
+        let exists = |name: &String| folder.join(name).symlink_metadata().is_ok();
         files.retain(exists);
 
-        let mut written = Table::of(study)
-            .map(Table::file)
-            .chain([EXTEND_FILE, REPORT_FILE, MANIFEST_FILE].map(String::from));
+        let mut written = Table::of(study).map(Table::file).chain(FIXED_FILES.map(String::from));
         if let Some(name) = written.find(|name| exists(name) && !files.contains(name)) {
-            let path = folder.join(name);
-            return Err(Error::Input(format!(
-                "{} is not one of regret's files: move it, or choose another folder",
-                path.display()
-            )));
+            let problem = "is not one of regret's files: move it, or choose another folder";
+            return Err(Error::Input(format!("{} {problem}", folder.join(name).display())));
         }
         let has_more = manifest.as_ref().map_or(is_ours, |old| {
-            let is_stray =
-                |table| runs[table as usize].as_ref().is_some_and(|run| run.as_ref() != Some(&old.run));
+            let is_stray = |table| runs.get(&table).is_some_and(|run| run.as_ref() != Some(&old.run));
             our_tables.clone().any(is_stray) || !is_contained(old, study)
         });
         Ok(Self { files, has_more })

@@ -33,15 +33,15 @@ impl Workspace {
         let lock_path = folder.join(LOCK_FILE);
         let lock =
             File::options().read(true).append(true).create(true).open(&lock_path).map_err(unwritable)?;
-        if let Err(error) = try_lock(&lock) {
-            return match error {
-                TryLockError::WouldBlock => Err(Error::Failed(format!(
-                    "{} is busy: another run is working there. Wait for it, or choose another folder",
-                    folder.display()
-                ))),
-                TryLockError::Error(error) => Err(error).at(&lock_path),
-            };
+        match try_lock(&lock) {
+            Ok(()) => {}
+            Err(TryLockError::Error(error)) => return Err(error).at(&lock_path),
+            Err(TryLockError::WouldBlock) => {
+                let problem = "is busy: another run is working there. Wait for it, or choose another folder";
+                return Err(Error::Failed(format!("{} {problem}", folder.display())));
+            }
         }
+        // Proves that files can be made, before any work is done.
         let path = folder.join(WORK_FOLDER);
         fs::create_dir_all(&path).and_then(|()| tempfile::tempfile_in(&path)).map_err(unwritable)?;
         Ok(Self { folder: folder.into(), path, _lock: lock })

@@ -90,12 +90,14 @@ impl Finished {
     }
 
     pub fn rows(&self, cell: usize, trials: Range<u64>) -> Result<Rows> {
-        let (each, starts) = (self.index.trials as usize, &self.index.arm_starts);
-        let rows = |before: usize, width: usize| {
-            before * each + trials.start as usize * width..before * each + trials.end as usize * width
+        // A trial has a row in one table for each cell, and in the other for each arm.
+        let rows = |of_earlier_cells: usize, of_this_cell: usize| {
+            let row =
+                |trial: u64| of_earlier_cells * self.index.trials as usize + trial as usize * of_this_cell;
+            row(trials.start)..row(trials.end)
         };
-        let detail =
-            self.detail.as_ref().map(|table| table.rows(rows(starts[cell], starts[cell + 1] - starts[cell])));
+        let (first_arm, end) = (self.index.arm_starts[cell], self.index.arm_starts[cell + 1]);
+        let detail = self.detail.as_ref().map(|table| table.rows(rows(first_arm, end - first_arm)));
         rows_from_frames(&self.trials.rows(rows(cell, 1))?, detail.transpose()?.as_ref())
     }
 }
@@ -109,11 +111,13 @@ impl Work<'_> {
         };
         let (finished, mut damaged) = (Arc::new(finished), false);
         let Index { trials, ref keys, .. } = finished.index;
+        // A tally cannot be split, so a run with more trials is of no use.
+        if trials > self.study.trials {
+            return false;
+        }
         let earlier: HashMap<_, _> =
             keys.iter().enumerate().filter_map(|(index, key)| Some(((*key)?, index))).collect();
-        for (done, cell) in
-            self.cells.iter_mut().zip(&self.study.cells).filter(|_| trials <= self.study.trials)
-        {
+        for (done, cell) in self.cells.iter_mut().zip(&self.study.cells) {
             let Some(&index) = done.key.and_then(|key| earlier.get(&key)) else { continue };
             if tallies[index].is_sound() {
                 let stretches = blocks(self.study, cell, set).map(|block| block.start..block.end.min(trials));

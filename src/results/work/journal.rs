@@ -8,7 +8,6 @@ use super::{Key, Place, Work};
 use crate::error::{At, Result};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use std::collections::HashMap;
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::mem::take;
@@ -42,13 +41,11 @@ impl Journal {
 
     /// The journals in a folder.
     pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
-        let paths: Vec<_> =
+        let mut paths: Vec<_> =
             fs::read_dir(folder).at(folder)?.map_ok(|entry| entry.path()).try_collect().at(folder)?;
-        Ok(paths
-            .into_iter()
-            .filter(|path| path.extension().is_some_and(|end| end == EXTENSION))
-            .sorted()
-            .collect())
+        paths.retain(|path| path.extension().is_some_and(|end| end == EXTENSION));
+        paths.sort();
+        Ok(paths)
     }
 
     pub fn is_due(&self, held_bytes: usize) -> bool {
@@ -92,12 +89,8 @@ impl Work<'_> {
     /// Takes up the entries of the journals in `folder` that add to what is done. Unless it is to `check`
     /// them, it reads only their headings.
     pub fn resume(&mut self, folder: &Path, check: bool) -> Result<Leftovers> {
-        let cells: HashMap<_, _> = self
-            .cells
-            .iter()
-            .enumerate()
-            .filter_map(|(index, done)| Some((done.key?, index)))
-            .into_group_map();
+        let cells =
+            self.cells.iter().zip(0..).filter_map(|(done, cell)| Some((done.key?, cell))).into_group_map();
         let mut leftovers = Leftovers::default();
         for path in Journal::list(folder)? {
             let (frames, whole) = Frame::list(&path).at(&path)?;
