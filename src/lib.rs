@@ -28,6 +28,8 @@
 //! # Ok::<(), regret::Error>(())
 //! ```
 
+#![warn(missing_docs)]
+
 #[doc(hidden)]
 pub mod cli;
 mod engine;

@@ -8,6 +8,10 @@ use std::path::PathBuf;
 const TEMPLATE: &str = include_str!("init.toml");
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  regret init
+  regret init slots.toml")]
 pub struct Args {
     /// Where to write the spec. A file that exists is never replaced
     #[arg(default_value = "study.toml")]

@@ -7,6 +7,10 @@ use itertools::Itertools;
 const INTRODUCTION: &str = include_str!("strategies.md");
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  regret strategies
+  regret strategies thompson")]
 pub struct Args {
     /// Show this strategy in full, with every key that it takes
     kind: Option<String>,

@@ -156,7 +156,11 @@ fn colour_can_be_turned_off() {
 #[test]
 fn help_has_examples_and_completions_have_flags() {
     let sandbox = Sandbox::new();
-    for command in ["", "run", "verify", "export", "check", "submit"] {
+    let help = sandbox.ok("--help").stdout;
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let commands = Vec::from_iter(listed.map_while(|line| line.split_whitespace().next()));
+    assert!(help.contains("Examples:") && commands.contains(&"run"), "{help}");
+    for command in commands.into_iter().filter(|&command| command != "help") {
         assert!(sandbox.ok(&format!("{command} --help")).stdout.contains("Examples:"), "{command}");
     }
     assert!(sandbox.ok("completions bash").stdout.contains("--overwrite"));
