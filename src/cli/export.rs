@@ -32,13 +32,13 @@ impl clap::ValueEnum for Table {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    for (index, chunk) in Folder::open(&args.folder)?.chunks(args.table)?.enumerate() {
-        let mut rows = DataFrame::new_infer_height(chunk?.into_columns().into_iter().map(as_text).collect())?;
+    let mut needs_header = true;
+    Folder::open(&args.folder)?.scan(args.table, |rows| {
+        let mut rows = DataFrame::new_infer_height(rows.into_columns().into_iter().map(as_text).collect())?;
         let mut csv = Vec::new();
-        CsvWriter::new(&mut csv).include_header(index == 0).finish(&mut rows)?;
-        print(csv)?;
-    }
-    Ok(())
+        CsvWriter::new(&mut csv).include_header(std::mem::take(&mut needs_header)).finish(&mut rows)?;
+        print(csv)
+    })
 }
 
 /// Keeps a spreadsheet from taking names for formulas. Numbers, negative ones too, are left alone.

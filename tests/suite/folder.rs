@@ -1,6 +1,7 @@
 //! A results folder never loses a result, and never passes off a broken one as whole.
 
 use crate::common::{SMALL, Sandbox};
+use regret::{Folder, Runner, Spec, Table};
 use std::fs::{self, File};
 
 const READERS: [&str; 5] =
@@ -86,6 +87,25 @@ fn every_command_notices_a_broken_folder_and_a_run_repairs_it() {
         READERS.iter().for_each(|line| drop(sandbox.fails(line, 1, message)));
         sandbox.ok("run study.toml --out out");
         assert_eq!(sandbox.tables("out"), whole);
+    }
+}
+
+#[test]
+fn a_table_with_a_flipped_bit_is_read_whole_as_it_was_or_not_at_all() {
+    let sandbox = Sandbox::new();
+    let (spec, out) = (Spec::parse(SMALL).unwrap().trials(3), sandbox.path("out"));
+    let whole = Runner::new().run_into(&spec, &out).unwrap().read(Table::Trials).unwrap();
+    let bytes = fs::read(out.join("trials.parquet")).unwrap();
+    let (rest, end) = bytes.split_last_chunk::<8>().unwrap();
+    let footer = u32::from_le_bytes(*end.first_chunk().unwrap()) as usize;
+    for at in 0..rest.len() - footer {
+        let mut damaged = bytes.clone();
+        damaged[at] ^= 1;
+        sandbox.write("out/trials.parquet", damaged);
+        match Folder::open(&out).and_then(|folder| folder.read(Table::Trials)) {
+            Ok(read) => assert_eq!(read, whole, "byte {at}"),
+            Err(error) => assert!(error.to_string().contains("run the study again"), "byte {at}: {error}"),
+        }
     }
 }
 

@@ -20,6 +20,7 @@ mod tests;
 
 pub use self::error::DataError;
 pub use self::log::{Log, LogColumns, read_log};
+pub use self::pages::has_sound_pages;
 pub(crate) use self::parquet::contain_panics;
 pub use self::stored::Stored;
 pub use self::table::{Table, read_table};

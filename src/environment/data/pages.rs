@@ -3,33 +3,49 @@
 //! polars allocates by these counts unchecked, and a failed allocation aborts the process: unlike a
 //! panic, that cannot be caught.
 
-use polars::prelude::FileMetadata;
+use std::fs::File;
+use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use polars::prelude::{FileMetadata, ParquetReader, SerReader};
 use polars_parquet_format::PageHeader;
 use polars_parquet_format::thrift::protocol::TCompactInputProtocol;
 
+use super::contain_panics;
+
 /// Far more than a page's statistics need.
 const MOST_HEADER_BYTES: usize = 16 << 20;
+const USUAL_HEADER_BYTES: usize = 256;
+
+/// As [`counts_add_up`], for every column of a file, of which it reads only the headers.
+pub fn has_sound_pages(path: &Path) -> bool {
+    let check = || {
+        let metadata = ParquetReader::new(File::open(path).ok()?).get_metadata().ok()?.clone();
+        let mut file = BufReader::with_capacity(USUAL_HEADER_BYTES, File::open(path).ok()?);
+        Some(metadata.schema().fields().iter().all(|field| counts_add_up(&mut file, &metadata, field.name())))
+    };
+    contain_panics(check).flatten() == Some(true)
+}
 
 /// Whether the pages of this column, which is not nested, hold one value for each row of the file.
-pub(super) fn counts_add_up(file: &[u8], metadata: &FileMetadata, column: &str) -> bool {
+pub(super) fn counts_add_up(file: &mut (impl Read + Seek), metadata: &FileMetadata, column: &str) -> bool {
     let groups = || metadata.row_groups.iter();
     let rows = groups().try_fold(0_usize, |rows, group| rows.checked_add(group.num_rows()));
     rows == Some(metadata.num_rows)
         && groups().all(|group| {
-            group.columns_under_root_iter(column).into_iter().flatten().all(|chunk| {
-                let pages = file.get(chunk.byte_range().start as usize..);
-                pages.and_then(|pages| skip_rows(pages, group.num_rows())).is_some()
-            })
+            let mut chunks = group.columns_under_root_iter(column).into_iter().flatten();
+            chunks.all(|chunk| pass_rows(file, chunk.byte_range().start, group.num_rows()).is_some())
         })
 }
 
-/// What follows the pages that hold just so many `rows`, if there are such pages.
-fn skip_rows(mut pages: &[u8], mut rows: usize) -> Option<&[u8]> {
+/// Passes over the pages from `start` on that hold just so many `rows`, if there are such pages.
+fn pass_rows(file: &mut (impl Read + Seek), start: u64, mut rows: usize) -> Option<()> {
+    file.seek(SeekFrom::Start(start)).ok()?;
     while rows > 0 {
-        let mut thrift = TCompactInputProtocol::new(&mut pages, MOST_HEADER_BYTES);
+        let mut thrift = TCompactInputProtocol::new(&mut *file, MOST_HEADER_BYTES);
         let page = PageHeader::read_from_in_protocol(&mut thrift).ok()?;
         // Each entry of a dictionary takes a byte at least.
-        if page.dictionary_page_header.is_some_and(|words| words.num_values > page.uncompressed_page_size) {
+        if page.dictionary_page_header.is_some_and(|header| header.num_values > page.uncompressed_page_size) {
             return None;
         }
         let version_1 = page.data_page_header.map(|header| header.num_values);
@@ -37,7 +53,7 @@ fn skip_rows(mut pages: &[u8], mut rows: usize) -> Option<&[u8]> {
         for count in version_1.into_iter().chain(version_2) {
             rows = rows.checked_sub(count.try_into().ok()?)?;
         }
-        pages = pages.get(usize::try_from(page.compressed_page_size).ok()?..)?;
+        file.seek_relative(u32::try_from(page.compressed_page_size).ok()?.into()).ok()?;
     }
-    Some(pages)
+    Some(())
 }

@@ -36,7 +36,7 @@ fn read_columns(bytes: &[u8], wanted: Option<&[&str]>) -> Result<Sheet, DataErro
     let height = metadata.num_rows;
     check_size(height, chosen.len())?;
     chosen.iter().try_for_each(|&column| check_type(fields[column]))?;
-    if !chosen.iter().all(|&column| counts_add_up(bytes, &metadata, &fields[column].name)) {
+    if !chosen.iter().all(|&column| counts_add_up(&mut Cursor::new(bytes), &metadata, &fields[column].name)) {
         return Err(damaged("its pages do not add up to its rows"));
     }
 

@@ -16,6 +16,7 @@ pub use workspace::Workspace;
 
 use super::tables::{Digest, Reader, Table};
 use crate::engine;
+use crate::environment::data::has_sound_pages;
 use crate::error::{Error, Result};
 use crate::spec::Study;
 use manifest::{MANIFEST_FILE, Manifest};
@@ -86,10 +87,11 @@ impl Folder {
         self.manifest.engine_version
     }
 
-    /// A whole table.
+    /// A whole table, checked against the hash of its values.
     pub fn read(&self, table: Table) -> Result<DataFrame> {
-        let reader = &self.opened(table)?.reader;
-        reader.rows(0..reader.height())
+        let mut all = DataFrame::empty();
+        self.scan(table, |rows| Ok(all.vstack_mut_owned(rows).map(drop)?))?;
+        Ok(all)
     }
 
     /// The rows of one cell, counted from 0 in the order of the summary.
@@ -102,10 +104,19 @@ impl Folder {
         self.opened(table)?.reader.column(self.rows(table, cell)?, name)
     }
 
-    /// A whole table, a few rows at a time.
-    pub(crate) fn chunks(&self, table: Table) -> Result<impl Iterator<Item = Result<DataFrame>>> {
-        let reader = &self.opened(table)?.reader;
-        Ok(reader.chunks(0..reader.height()))
+    /// Gives `take` a whole table, a few rows at a time, and then checks the hash of its values.
+    pub(crate) fn scan(&self, table: Table, mut take: impl FnMut(DataFrame) -> Result<()>) -> Result<()> {
+        let (reader, mut digest) = (&self.opened(table)?.reader, Digest::default());
+        for rows in reader.chunks(0..reader.height()) {
+            let rows = rows?;
+            digest.add(&rows)?;
+            take(rows)?;
+        }
+        if self.manifest.values.get(table.name()) != Some(&digest.finish()) {
+            let problem = "does not have the values whose hash is in the manifest";
+            return Err(needs_repair(&self.path, table, problem));
+        }
+        Ok(())
     }
 
     /// Some rows of one cell, counted from its first.
@@ -130,18 +141,7 @@ impl Folder {
 
     /// Checks every table's values against the manifest's hashes.
     pub(crate) fn check_hashes(&self) -> Result<()> {
-        for &table in self.tables.keys() {
-            let mut digest = Digest::default();
-            self.chunks(table)?.try_for_each(|chunk| digest.add(&chunk?))?;
-            if self.manifest.values.get(table.name()) != Some(&digest.finish()) {
-                return Err(needs_repair(
-                    &self.path,
-                    table,
-                    "does not have the values whose hash is in the manifest",
-                ));
-            }
-        }
-        Ok(())
+        self.tables.keys().try_for_each(|&table| self.scan(table, |_| Ok(())))
     }
 
     fn rows(&self, table: Table, cell: usize) -> Result<Range<usize>> {
@@ -176,6 +176,9 @@ impl OpenTable {
         let path = folder.join(table.file());
         if !path.exists() {
             return Err(needs_repair(folder, table, "is missing"));
+        }
+        if !has_sound_pages(&path) {
+            return Err(needs_repair(folder, table, "is damaged"));
         }
         let reader = Reader::open(path)?;
         if reader.run().is_some_and(|run| run != manifest.run) {
