@@ -17,6 +17,6 @@ pub use kinds::formula::NAMES as FORMULA_NAMES;
 pub use kinds::{CATALOGUE, kind};
 pub use leap::{Course, Leaper, Line};
 pub use parameter::{Bounds, Domain, Fallback, Parameter, Setting};
-pub use play::{Aim, Cue, Decision, Fault, Plan, Player, Sheet, Tallies, Tally, best_of, width};
+pub use play::{Aim, Cue, Decision, Exploration, Fault, Plan, Player, Sheet, Tallies, Tally, best_of, width};
 pub use settings::{Objection, Stage, Strategy};
 pub use shared::SHARED;

@@ -1,14 +1,14 @@
 //! A group's trials, laid out a vector at a time with all its arms together.
 
 use super::Sprint;
+use super::heat::{Arm, Heat};
 use super::packed::{Floats, Packed, select};
-use super::round::{Arm, Learnt, Pull, Round};
 use crate::environment::{Coins, World};
 use crate::random::Lanes;
 use crate::simd::Row;
 use crate::strategy::{Aim, Cue, Player, Sheet};
 use fearless_simd::prelude::*;
-use itertools::{iproduct, izip};
+use itertools::izip;
 
 /// Stepping updates only the arm that was pulled, so it is quicker with more arms than this for each
 /// lane of a vector.
@@ -16,10 +16,7 @@ const MOST_ARMS_PER_LANE: usize = 2;
 
 pub struct Board<T: Packed, S: Simd> {
     simd: S,
-    arm_count: usize,
-    /// For each vector, each of its arms.
-    arms: Vec<Arm<T, S>>,
-    pulls: Vec<Pull<T, S>>,
+    heats: Vec<Heat<T, S>>,
     sheet: Sheet,
 }
 
@@ -36,41 +33,49 @@ impl<T: Packed, S: Simd> Board<T, S> {
         if lanes.arms > MOST_ARMS_PER_LANE * Self::LEN {
             return None;
         }
-        let (zero, mut arms) = (T::integer(simd, 0), Vec::with_capacity(tallies.n.len() / Self::LEN));
-        for (start, arm) in iproduct!((0..lanes.width).step_by(Self::LEN), 0..lanes.arms) {
-            let (mut tally, mut paying_words) = (zero, zero);
-            for (lane, slot) in (arm * lanes.width + start..).take(Self::LEN).enumerate() {
-                let mean = world.means[slot];
-                tally[lane] = T::pack(tallies.get(slot));
-                paying_words[lane] = fit(world.coins().paying_words(start + lane, mean))?.into();
+        let mut heats = Vec::with_capacity(lanes.width / Self::LEN);
+        for start in (0..lanes.width).step_by(Self::LEN) {
+            let mut arms = Vec::with_capacity(lanes.arms);
+            for first in (start..tallies.n.len()).step_by(lanes.width) {
+                let (mut tally, mut paying_words) = (T::integer(simd, 0), T::integer(simd, 0));
+                for lane in 0..Self::LEN {
+                    let mean = world.means[first + lane];
+                    tally[lane] = T::pack(tallies.get(first + lane));
+                    paying_words[lane] = fit(world.coins().paying_words(start + lane, mean))?.into();
+                }
+                arms.push(Arm::<T, S>::new(simd, paying_words, tally));
             }
-            arms.push(Arm::<T, S> { paying_words, learnt: Learnt::new(simd, tally) });
+            heats.push(Heat::new(simd, start, arms));
         }
-        let pulls = arms.iter().step_by(lanes.arms).map(|first| Pull { arm: zero, learnt: first.learnt });
-        let (pulls, sheet) = (pulls.collect(), Sheet::new(lanes));
-        Some(Box::new(Self { simd, arm_count: lanes.arms, arms, pulls, sheet }))
+        Some(Box::new(Self { simd, heats, sheet: Sheet::new(lanes) }))
     }
 
     #[inline(always)]
-    fn play(&mut self, cue: Cue, coin_words: &[u32]) {
-        for (vector, (arms, pull)) in
-            izip!(self.arms.chunks_exact_mut(self.arm_count), &mut self.pulls).enumerate()
-        {
-            Round { simd: self.simd, start: vector * Self::LEN, cue, coin_words }.play(arms, pull);
+    fn play(&mut self, Cue { aim, tie_words }: Cue, coin_words: &[u32]) {
+        match aim {
+            Aim::Bound { reach } => {
+                for heat in &mut self.heats {
+                    heat.pull_largest_bound(reach, tie_words, coin_words);
+                }
+            }
+            Aim::Mean(exploration) => {
+                for heat in &mut self.heats {
+                    heat.pull_best_mean(exploration, tie_words, coin_words);
+                }
+            }
         }
     }
 
     #[inline(always)]
     fn fill_sheet(&mut self) {
-        let (simd, width) = (self.simd, self.pulls.len() * Self::LEN);
+        let (simd, width) = (self.simd, self.heats.len() * Self::LEN);
         let (counts, sums) = (&mut *self.sheet.n, &mut *self.sheet.sum);
-        for (vector, (arms, pull)) in izip!(self.arms.chunks_exact(self.arm_count), &self.pulls).enumerate() {
-            for (number, arm) in arms.iter().enumerate() {
-                let was_pulled = pull.arm.simd_eq(T::integer(simd, number as u32));
-                let (n, sum) = T::unpack(simd, select(was_pulled, pull.learnt.tally, arm.learnt.tally));
-                let slot = number * width + vector * Self::LEN;
-                T::store::<S>(n, &mut counts[slot..]);
-                T::store::<S>(sum, &mut sums[slot..]);
+        for heat in &self.heats {
+            for (number, arm) in heat.arms.iter().enumerate() {
+                let is_held = heat.pulled.simd_eq(T::integer(simd, number as u32));
+                let (n, sum) = T::unpack(simd, select(is_held, heat.held.tally, arm.tally));
+                T::store::<S>(n, &mut counts[number * width + heat.start..]);
+                T::store::<S>(sum, &mut sums[number * width + heat.start..]);
             }
         }
     }
@@ -82,15 +87,10 @@ impl<T: Packed, S: Simd> Sprint for Board<T, S> {
             #[inline(always)]
             || {
                 for _ in 0..rounds {
-                    let (cue, words) = (player.cue(), coins.words.draw());
-                    // Each aim gets a pass of its own, with no test inside it.
-                    match cue.aim {
-                        Aim::Bound { reach } => self.play(Cue { aim: Aim::Bound { reach }, ..cue }, words),
-                        Aim::Mean { picks } => self.play(Cue { aim: Aim::Mean { picks }, ..cue }, words),
-                    }
+                    self.play(player.cue(), coins.words.draw());
                 }
-                for (arms, pull) in izip!(arms.chunks_exact_mut(Self::LEN), &self.pulls) {
-                    izip!(arms, pull.arm.as_slice()).for_each(|(arm, &pulled)| *arm = T::word(pulled));
+                for (arms, heat) in izip!(arms.chunks_exact_mut(Self::LEN), &self.heats) {
+                    izip!(arms, heat.pulled.as_slice()).for_each(|(arm, &pulled)| *arm = T::word(pulled));
                 }
             },
         );

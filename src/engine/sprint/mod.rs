@@ -4,8 +4,10 @@
 //! A sprint draws the words that stepping would, and makes the same choices, so it changes no value.
 
 mod board;
+mod bound;
+mod greedy;
+mod heat;
 mod packed;
-mod round;
 
 use super::Simulation;
 use crate::environment::{Coins, World};

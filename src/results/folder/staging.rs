@@ -47,10 +47,9 @@ impl<'a> Staging<'a> {
         let mut manifest = Manifest::new(self.study, staging)?;
         let study_json = serde_json::to_string(self.study).at(staging)?;
         let metadata = [(RUN_KEY.into(), manifest.run.clone()), ("regret.study".into(), study_json)];
-        let parallel = machine.pool.current_num_threads() > 1;
 
         let mut tallies = ExtendWriter::create(staging)?;
-        manifest.values = write_tables(staging, &metadata, parallel, |sink| {
+        manifest.values = write_tables(staging, &metadata, &machine.pool, |sink| {
             (0..self.study.cells.len()).try_for_each(|cell| tallies.add(&work.merge(cell, sink)?))
         })?;
         tallies.finish(self.study)?;

@@ -4,6 +4,8 @@ use super::{CHUNK, Digest, Sink, Table};
 use crate::error::{At, Error, Result};
 use polars::io::parquet::write::BatchedWriter;
 use polars::prelude::{DataFrame, KeyValueMetadata, ParquetWriter, PolarsError, Schema};
+use rayon::ThreadPool;
+use rayon::prelude::*;
 use std::collections::btree_map::{BTreeMap, Entry};
 use std::fs::File;
 use std::io::{self, BufWriter};
@@ -22,7 +24,7 @@ const QUEUE: usize = 16;
 pub fn write_tables(
     folder: &Path,
     metadata: &[(String, String)],
-    parallel: bool,
+    pool: &ThreadPool,
     build: impl FnOnce(Sink) -> Result<()>,
 ) -> Result<BTreeMap<String, String>> {
     let (sender, receiver) = mpsc::sync_channel::<(Table, DataFrame)>(QUEUE);
@@ -35,15 +37,13 @@ pub fn write_tables(
                     folder.join(table.file()),
                     rows.schema(),
                     metadata.to_vec(),
-                    parallel,
+                    pool.current_num_threads() > 1,
                 )?),
             };
             writer.add(rows)?;
         }
-        writers
-            .into_iter()
-            .map(|(table, writer)| Ok((table.name().into(), writer.finish()?)))
-            .collect::<Result<_>>()
+        let finish = |(table, writer): (Table, Writer)| Ok((table.name().into(), writer.finish()?));
+        pool.install(|| writers.into_par_iter().map(finish).collect::<Result<_>>())
     };
     thread::scope(|scope| {
         let writing = scope.spawn(write);

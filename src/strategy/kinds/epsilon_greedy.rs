@@ -4,7 +4,7 @@ use super::prelude::*;
 use crate::random::Words;
 use crate::simd::MAX_WIDTH;
 use crate::strategy::leap;
-use crate::strategy::play::{Aim, Cue, Standings, explore, explored, share_of_best};
+use crate::strategy::play::{Aim, Cue, Exploration, Standings, explored, share_of_best};
 
 pub static KIND: Kind = Kind {
     rule: "with probability {epsilon} any of the K arms, else the best mean",
@@ -49,7 +49,6 @@ struct Greedy {
     at_random: bool,
     words: Words,
     standings: Standings,
-    picks: Grid<u32>,
 }
 
 fn build(&Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Rule> {
@@ -61,7 +60,6 @@ fn build(&Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Rule> {
         at_random: strategy.breaks_ties_at_random(),
         words: Words::new(lanes, Purpose::Draws, 2),
         standings: Standings::new(lanes),
-        picks: lanes.row(0),
     })
 }
 
@@ -79,14 +77,13 @@ impl Rule for Greedy {
     fn choose(&mut self, turn: &Turn, arms: &mut [u32]) {
         let words = self.words.draw();
         arms.copy_from_slice(self.standings.leaders(tie_words(words, self.at_random)));
-        explore(self.set, self.epsilon.at(turn.t), words, self.arms, arms);
+        Exploration::new(self.epsilon.at(turn.t), self.arms, words).overrule(self.set, arms);
     }
 
     fn cue(&mut self, t: f64) -> Cue<'_> {
         let words = self.words.draw();
-        self.picks.fill(u32::MAX);
-        explore(self.set, self.epsilon.at(t), words, self.arms, &mut self.picks);
-        Cue { aim: Aim::Mean { picks: &self.picks }, tie_words: tie_words(words, self.at_random) }
+        let aim = Aim::Mean(Exploration::new(self.epsilon.at(t), self.arms, words));
+        Cue { aim, tie_words: tie_words(words, self.at_random) }
     }
 
     fn chances(&self, turn: &Turn, lane: usize) -> Vec<f64> {

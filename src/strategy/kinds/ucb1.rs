@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::environment::Rewards;
-use crate::simd::{Score, first_lanes};
+use crate::simd::Score;
 use crate::strategy::leap;
 use crate::strategy::play::{Aim, Entry, Reach, Ties, Tournaments, along, share_of_best, width};
 
@@ -110,15 +110,15 @@ impl Crowd {
 
 impl Rule for Crowd {
     fn refresh(&mut self, changed: &Changed) {
-        self.tournaments.refresh(changed, first_lanes(changed.width), |lane| {
-            let (base, width) = mean_and_width(changed.stat(lane));
+        self.tournaments.refresh(changed, |stat| {
+            let (base, width) = mean_and_width(stat);
             Entry { base, slope: if self.has_bonus { width } else { 0.0 } }
         });
     }
 
     fn choose(&mut self, turn: &Turn, arms: &mut [u32]) {
         self.tournaments.rise(self.reach.at(self.set, turn.t));
-        self.tournaments.winners(first_lanes(arms.len()), self.ties.draw(), arms);
+        self.tournaments.winners(self.ties.draw(), arms);
     }
 
     fn chances(&self, _: &Turn, lane: usize) -> Vec<f64> {

@@ -21,12 +21,6 @@ pub struct Bout {
     pub good_until: f64,
 }
 
-impl Entry {
-    pub fn flat(base: f64) -> Self {
-        Self { base, slope: 0.0 }
-    }
-}
-
 impl Bout {
     pub fn of(best: Entry) -> Self {
         Self { best, tied: 1, tied_on_left: 0, good_until: f64::INFINITY }

@@ -1,5 +1,6 @@
 //! A round's choice in a form that the engine can make for itself, in one pass with the rest of the round.
 
+use super::Exploration;
 use crate::simd::math::max;
 
 #[derive(Clone, Copy)]
@@ -13,8 +14,8 @@ pub struct Cue<'a> {
 pub enum Aim<'a> {
     /// The largest mean + `reach` × [`width`].
     Bound { reach: f64 },
-    /// The best mean, except in a lane whose pick is one of the arms.
-    Mean { picks: &'a [u32] },
+    /// The best mean, except in the lanes that explore.
+    Mean(Exploration<'a>),
 }
 
 /// 1 / sqrt(n), which stays finite for an untried arm.

@@ -2,20 +2,48 @@
 
 use crate::simd::math::{WORD_STEP, below};
 use crate::simd::{InstructionSet, vectorized};
-use itertools::izip;
 
-/// Replaces each lane's choice, with probability `share`, by any of `count` arms. It takes two rows of words.
-pub fn explore(set: InstructionSet, share: f64, words: &[u32], count: usize, arms: &mut [u32]) {
-    let Some(last_exploring) = ((share / WORD_STEP + 0.5) as u64).checked_sub(1) else { return };
-    let (whether, which) = words.split_at(arms.len());
-    vectorized!(set, {
-        let (last_exploring, count) = (last_exploring as u32, count as u32);
-        for (arm, &whether, &which) in izip!(&mut *arms, whether, which) {
-            // Arithmetic, since a select here becomes a masked store, which stalls the next load.
-            let keep = u32::from(whether <= last_exploring).wrapping_sub(1);
-            *arm = *arm & keep | below(which, count) & !keep;
-        }
-    });
+/// Which lanes explore in one round, and which arms they pull.
+#[derive(Clone, Copy)]
+pub struct Exploration<'a> {
+    /// The highest word that explores, and a mask that is empty if none does.
+    last_exploring: u32,
+    any: u32,
+    arms: u32,
+    whether: &'a [u32],
+    which: &'a [u32],
+}
+
+impl<'a> Exploration<'a> {
+    /// Each lane explores with probability `share`. It takes two rows of words.
+    #[inline]
+    pub fn new(share: f64, arms: usize, words: &'a [u32]) -> Self {
+        let (exploring, (whether, which)) =
+            ((share / WORD_STEP + 0.5) as i64, words.split_at(words.len() / 2));
+        let any = if exploring > 0 { u32::MAX } else { 0 };
+        Self { last_exploring: (exploring - 1) as u32, any, arms: arms as u32, whether, which }
+    }
+
+    /// The same for `count` lanes from `start`.
+    #[inline(always)]
+    pub fn lanes(self, start: usize, count: usize) -> Self {
+        Self { whether: &self.whether[start..][..count], which: &self.which[start..][..count], ..self }
+    }
+
+    /// The arm that a lane pulls, if it had `chosen` this one.
+    #[inline(always)]
+    pub fn arm(&self, lane: usize, chosen: u32) -> u32 {
+        // Arithmetic, since a select here becomes a masked store, which stalls the next load.
+        let explores = u32::from(self.whether[lane] <= self.last_exploring).wrapping_neg() & self.any;
+        chosen & !explores | below(self.which[lane], self.arms) & explores
+    }
+
+    pub fn overrule(self, set: InstructionSet, arms: &mut [u32]) {
+        vectorized!(set, {
+            let exploration = self.lanes(0, arms.len());
+            (0..arms.len()).for_each(|lane| arms[lane] = exploration.arm(lane, arms[lane]));
+        });
+    }
 }
 
 /// The `chances` of the arms after that.

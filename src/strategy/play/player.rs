@@ -2,7 +2,7 @@
 
 use super::stopping::Stopping;
 use super::warm_up::WarmUp;
-use super::{Cue, Decision, Lesson, Memory, Rule, Setup, Sheet, Tallies, Turn, explore, explored};
+use super::{Cue, Decision, Exploration, Lesson, Memory, Rule, Setup, Sheet, Tallies, Turn, explored};
 use crate::environment::Rewards;
 use crate::random::{Lanes, Purpose, Words};
 use crate::simd::math::uniform;
@@ -88,7 +88,7 @@ impl<'a> Player<'a> {
         }
         self.rule.choose(&Turn { round, t: self.memory.t, memory: &self.memory }, arms);
         if let Some((share, words)) = self.mixing.as_mut().filter(|_| !is_testing(&*self.rule)) {
-            explore(self.lanes.set, *share, words.draw(), self.lanes.arms, arms);
+            Exploration::new(*share, self.lanes.arms, words.draw()).overrule(self.lanes.set, arms);
         }
         let warm_up = self.warm_up.as_mut().filter(|warm_up| !warm_up.is_over(&self.memory));
         warm_up.map_or(0, |warm_up| warm_up.overrule(&mut self.memory, pulled, arms))

@@ -1,7 +1,8 @@
 //! Each lane's best mean, without a search in most rounds.
 
+use super::Changed;
 use super::chooser::tied_for_best;
-use super::{Changed, Entry, Tournaments};
+use super::podium::Podium;
 use crate::random::Lanes;
 use crate::simd::math::{below, max, min};
 use crate::simd::{
@@ -12,7 +13,7 @@ use fearless_simd::{f64x8, mask64x8};
 use itertools::izip;
 use std::hint::select_unpredictable;
 
-/// With more arms than this, a tournament in each lane is quicker than a search in vectors.
+/// With more arms than this, a podium in each lane is quicker than a search in vectors.
 const MOST_SEARCHED: usize = 64;
 
 /// The best mean seldom changes hands, so each lane keeps its leader and a ceiling over the other
@@ -22,7 +23,7 @@ pub struct Standings {
     /// A leader's is out of date until its lane is searched.
     means: Grid<f64>,
     /// These take the place of `means` where there are many arms.
-    tournaments: Option<Tournaments>,
+    podiums: Vec<Podium>,
     leaders: Row<u32>,
     slots: Row<u32>,
     leads: Row<f64>,
@@ -38,7 +39,7 @@ impl Standings {
         Self {
             set: lanes.set,
             means: Grid::new(slots, 0.0),
-            tournaments: has_many.then(|| Tournaments::new(lanes)),
+            podiums: if has_many { vec![Podium::new(lanes.arms); lanes.width] } else { Vec::new() },
             leaders: Row::of(0),
             slots: Row::lanes(),
             leads: Row::of(0.0),
@@ -63,12 +64,11 @@ impl Standings {
                 is_rival.select(lead, mean).store_array(leads);
                 is_rival.select(ceiling.max(mean), ceiling).store_array(ceilings);
             }
-            match &mut this.tournaments {
-                Some(tournaments) => {
-                    tournaments.refresh(changed, rivals, |lane| Entry::flat(changed.mean[lane]))
-                }
-                None => {
-                    lanes_in(rivals).for_each(|lane| means[changed.slots[lane] as usize] = changed.mean[lane])
+            if this.podiums.is_empty() {
+                lanes_in(rivals).for_each(|lane| means[changed.slots[lane] as usize] = changed.mean[lane]);
+            } else {
+                for lane in lanes_in(rivals) {
+                    this.podiums[lane].set(changed.slots[lane] / width as u32, changed.mean[lane]);
                 }
             }
             this.unsure = at_most(simd, &this.leads, &this.ceilings, width);
@@ -78,8 +78,8 @@ impl Standings {
     /// Each lane's arm with the best mean. Among tied arms, the lane's word chooses.
     #[inline]
     pub fn leaders(&mut self, tie_words: &[u32]) -> &[u32] {
-        if self.tournaments.is_some() {
-            self.play_off(tie_words);
+        if !self.podiums.is_empty() {
+            lanes_in(self.unsure).for_each(|lane| self.ask_podium(lane, tie_words));
         } else if self.unsure.count_ones() as usize > tie_words.len() / 6 {
             self.search_all(tie_words);
         } else {
@@ -88,17 +88,15 @@ impl Standings {
         &self.leaders[..tie_words.len()]
     }
 
-    fn play_off(&mut self, tie_words: &[u32]) {
-        let Some(tournaments) = self.tournaments.as_mut().filter(|_| self.unsure != 0) else { return };
-        tournaments.enter(self.unsure, |lane| (self.leaders[lane], Entry::flat(self.leads[lane])));
-        tournaments.rise(0.0);
-        tournaments.winners(self.unsure, tie_words, &mut *self.leaders);
-        for lane in lanes_in(self.unsure) {
-            let leader = self.leaders[lane] as usize;
-            self.slots[lane] = (leader * tie_words.len() + lane) as u32;
-            (self.leads[lane], self.ceilings[lane]) =
-                (tournaments.best(lane).base, tournaments.runner_up(lane, leader));
-        }
+    fn ask_podium(&mut self, lane: usize, tie_words: &[u32]) {
+        self.podiums[lane].set(self.leaders[lane], self.leads[lane]);
+        let standing = self.podiums[lane].winner(self.set, tie_words[lane]);
+        self.crown(lane, tie_words.len(), standing);
+    }
+
+    fn crown(&mut self, lane: usize, width: usize, (leader, lead, ceiling): (u32, f64, f64)) {
+        self.slots[lane] = leader * width as u32 + lane as u32;
+        (self.leaders[lane], self.leads[lane], self.ceilings[lane]) = (leader, lead, ceiling);
     }
 
     fn search(&mut self, lane: usize, tie_words: &[u32]) {
@@ -114,8 +112,7 @@ impl Standings {
             let mut tied = tied_for_best(self.means.lane(lane, width));
             leader = tied.nth(below(tie_words[lane], tied.clone().count() as u32) as usize).unwrap_or(leader);
         }
-        self.slots[lane] = (leader * width + lane) as u32;
-        (self.leaders[lane], self.leads[lane], self.ceilings[lane]) = (leader as u32, lead, ceiling);
+        self.crown(lane, width, (leader as u32, lead, ceiling));
     }
 
     fn search_all(&mut self, tie_words: &[u32]) {

@@ -1,0 +1,105 @@
+//! One trial's best means among many, without a search while any arm that has the best is left.
+
+use crate::simd::math::{below, max};
+use crate::simd::{InstructionSet, lanes_in, vectorized};
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
+
+#[derive(Clone)]
+pub struct Podium {
+    means: Vec<f64>,
+    /// The arms whose mean is `best`, in order. When there are none, all are below it.
+    tied: Vec<u32>,
+    best: f64,
+    /// No other arm is above this.
+    rest: f64,
+}
+
+impl Podium {
+    /// Every arm's mean must then be set.
+    pub fn new(arms: usize) -> Self {
+        let means = vec![f64::NEG_INFINITY; arms.next_multiple_of(8)];
+        Self { means, tied: Vec::new(), best: f64::INFINITY, rest: f64::INFINITY }
+    }
+
+    #[inline]
+    pub fn set(&mut self, arm: u32, mean: f64) {
+        let before = std::mem::replace(&mut self.means[arm as usize], mean);
+        if before == mean {
+            return;
+        }
+        let place = |tied: &[u32]| tied.partition_point(|&other| other < arm);
+        if before == self.best {
+            self.tied.remove(place(&self.tied));
+        }
+        let highest = if self.tied.is_empty() { self.rest } else { self.best };
+        if mean > highest {
+            (self.best, self.rest) = (mean, highest);
+            self.tied.clear();
+            self.tied.push(arm);
+        } else if mean == self.best {
+            self.tied.insert(place(&self.tied), arm);
+        } else {
+            self.rest = max(self.rest, mean);
+        }
+    }
+
+    /// The best arm, with `word` choosing among ties, its mean, and a ceiling over the others.
+    #[inline]
+    pub fn winner(&mut self, set: InstructionSet, word: u32) -> (u32, f64, f64) {
+        if self.tied.is_empty() {
+            self.search(set);
+        }
+        let arm = self.tied[below(word, self.tied.len() as u32) as usize];
+        (arm, self.best, if self.tied.len() > 1 { self.best } else { self.rest })
+    }
+
+    fn search(&mut self, set: InstructionSet) {
+        vectorized!(set, |simd| {
+            let (means, lowest) = (self.means.as_chunks().0, f64x8::splat(simd, f64::NEG_INFINITY));
+            let (mut best, mut rest) = (lowest, lowest);
+            for means in means {
+                best = best.max(f64x8::load_array_ref(simd, means));
+            }
+            self.best = best.reduce_max();
+            for (first, means) in (0..).step_by(8).zip(means) {
+                let means = f64x8::load_array_ref(simd, means);
+                let is_best = means.simd_eq(self.best);
+                rest = rest.max(is_best.select(lowest, means));
+                lanes_in(is_best.to_bitmask().into()).for_each(|lane| self.tied.push(first + lane as u32));
+            }
+            self.rest = rest.reduce_max();
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Key;
+    use itertools::Itertools;
+    use rand::RngExt;
+
+    #[test]
+    fn agrees_with_a_search() {
+        for set in InstructionSet::available() {
+            let (mut stream, mut means, mut podium) =
+                (Key::of_trial(0, 0).stream(), [0.0; 37], Podium::new(37));
+            (0..37).for_each(|arm| podium.set(arm, 0.0));
+            let mut winner = 0;
+            for round in 0..5000 {
+                for arm in [winner, stream.random_range(0..37)].into_iter().skip(round % 2) {
+                    means[arm as usize] = f64::from(stream.random_range(0..20));
+                    podium.set(arm, means[arm as usize]);
+                }
+                let sorted = means.iter().copied().sorted_by(|a, b| b.total_cmp(a)).collect_vec();
+                let (tied, word) =
+                    (means.iter().positions(|&mean| mean == sorted[0]).collect_vec(), stream.random());
+                let (arm, best, ceiling) = podium.winner(set, word);
+                assert_eq!((arm as usize, best), (tied[below(word, tied.len() as u32) as usize], sorted[0]));
+                assert!(ceiling >= sorted[1] && (ceiling == best) == (tied.len() > 1));
+                winner = arm;
+            }
+        }
+    }
+}
