@@ -43,6 +43,10 @@ enum Keeper {
 }
 
 impl Keeper {
+    fn pulls<'a>(&'a mut self, player: &'a mut Player) -> &'a [f64] {
+        if let Self::Sprint(sprint) = self { sprint.pulls() } else { &self.tallies(player).n }
+    }
+
     fn tallies<'a>(&'a mut self, player: &'a mut Player) -> &'a Sheet {
         match self {
             Self::Player => player.tallies(),
@@ -149,15 +153,15 @@ impl<'a> Group<'a> {
 
     fn show(&mut self, watch: &mut dyn Watch) -> Result<()> {
         let (&Lanes { set, width, used, .. }, world) = (&self.lanes, &self.world);
-        let tallies = self.keeper.tallies(&mut self.player);
+        let counts = self.keeper.pulls(&mut self.player);
         if !self.moves {
-            self.ledger.settle(set, &tallies.n, world);
+            self.ledger.settle(set, counts, world);
         }
         vectorized!(set, {
             for (gap, best, mean) in izip!(&mut *self.gaps, &*world.best, &*world.pulled) {
                 *gap = best - mean;
             }
-            for (pulls, counts) in izip!(&mut self.pulls, tallies.n.chunks_exact(width)) {
+            for (pulls, counts) in izip!(&mut self.pulls, counts.chunks_exact(width)) {
                 *pulls = sum_of_counts(&counts[..used]);
             }
         });

@@ -66,18 +66,25 @@ impl<T: Packed, S: Simd> Board<T, S> {
         }
     }
 
-    #[inline(always)]
-    fn fill_sheet(&mut self) {
+    /// Brings the sheet's pulls up to date, and its sums if they are wanted.
+    fn fill_sheet(&mut self, with_sums: bool) {
         let (simd, width) = (self.simd, self.heats.len() * Self::LEN);
-        let (counts, sums) = (&mut *self.sheet.n, &mut *self.sheet.sum);
-        for heat in &self.heats {
-            for (number, arm) in heat.arms.iter().enumerate() {
-                let is_held = heat.pulled.simd_eq(T::integer(simd, number as u32));
-                let (n, sum) = T::unpack(simd, select(is_held, heat.held.tally, arm.tally));
-                T::store::<S>(n, &mut counts[number * width + heat.start..]);
-                T::store::<S>(sum, &mut sums[number * width + heat.start..]);
-            }
-        }
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let (counts, sums) = (&mut *self.sheet.n, &mut *self.sheet.sum);
+                for heat in &self.heats {
+                    for (number, arm) in heat.arms.iter().enumerate() {
+                        let is_held = heat.pulled.simd_eq(T::integer(simd, number as u32));
+                        let (n, sum) = T::unpack(simd, select(is_held, heat.held.tally, arm.tally));
+                        T::store::<S>(n, &mut counts[number * width + heat.start..]);
+                        if with_sums {
+                            T::store::<S>(sum, &mut sums[number * width + heat.start..]);
+                        }
+                    }
+                }
+            },
+        );
     }
 }
 
@@ -96,11 +103,13 @@ impl<T: Packed, S: Simd> Sprint for Board<T, S> {
         );
     }
 
+    fn pulls(&mut self) -> &[f64] {
+        self.fill_sheet(false);
+        &self.sheet.n
+    }
+
     fn tallies(&mut self) -> &Sheet {
-        self.simd.vectorize(
-            #[inline(always)]
-            || self.fill_sheet(),
-        );
+        self.fill_sheet(true);
         &self.sheet
     }
 }

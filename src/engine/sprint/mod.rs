@@ -24,6 +24,9 @@ pub trait Sprint {
     /// round, but learns nothing.
     fn run(&mut self, rounds: u64, player: &mut Player, coins: &mut Coins, arms: &mut Row<u32>);
 
+    /// For half the cost of the whole tallies.
+    fn pulls(&mut self) -> &[f64];
+
     fn tallies(&mut self) -> &Sheet;
 }
 

@@ -4,7 +4,7 @@ use super::{CHUNK, Sink, Table, floats, integers, labelled};
 use crate::error::Result;
 use crate::results::tally::{Layout, Point, Scale, Sum, Tally};
 use crate::spec::{Cell, Study};
-use polars::prelude::{ChunkQuantile, Column, Float64Chunked, QuantileMethod};
+use polars::prelude::{ChunkQuantile, Column, DataType, Float64Chunked, QuantileMethod};
 use std::ops::Range;
 
 const QUANTILES: [(&str, f64); 5] = [
@@ -133,8 +133,11 @@ impl Totals<'_> {
         Ok(columns)
     }
 
-    fn names(&self, arms: impl Iterator<Item = usize>) -> Column {
+    fn names(&self, arms: impl ExactSizeIterator<Item = usize>) -> Column {
         let named = &self.cell.arm_names;
+        if named.is_empty() {
+            return Column::full_null("name".into(), arms.len(), &DataType::String);
+        }
         let name =
             |arm| named.binary_search_by_key(&arm, |entry| entry.0).ok().map(|at| named[at].1.as_str());
         Column::new("name".into(), arms.map(name).collect::<Vec<_>>())

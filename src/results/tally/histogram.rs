@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// A bucket is an exponent and 7 bits of mantissa, so its middle is within 0.4% of all that it holds.
 const DROPPED_BITS: u32 = 45;
 /// Values wait to be counted together, which keeps the hot path to one flat loop.
-const MOST_WAITING: usize = 2048;
+const MOST_WAITING: usize = 4096;
 
 /// The distribution of values that are not negative.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -44,6 +44,7 @@ impl Histogram {
         self.waiting = Vec::new();
     }
 
+    #[inline(always)]
     fn count_waiting(&mut self) {
         let top = (self.greatest >> DROPPED_BITS) as u32;
         // Zeros take the slot just below the lowest other bucket, however far away that is.

@@ -1,44 +1,37 @@
 //! The strategies, one to a file.
 
-mod bayes_ucb;
 pub mod custom;
-pub mod epsilon_greedy;
-mod exp3;
-mod explore_then_commit;
-mod fixed;
-pub mod formula;
-mod gaussian_thompson;
-mod gradient;
-mod imed;
-mod kl_ucb;
-mod moss;
-mod softmax;
-mod thompson;
-mod ucb1;
-mod ucb_tuned;
-mod uniform;
 
 use super::Kind;
 
-/// The built-in strategies.
-pub static CATALOGUE: &[&Kind] = &[
-    &thompson::KIND,
-    &epsilon_greedy::KIND,
-    &ucb1::KIND,
-    &ucb_tuned::KIND,
-    &kl_ucb::KIND,
-    &moss::KIND,
-    &bayes_ucb::KIND,
-    &imed::KIND,
-    &softmax::KIND,
-    &gradient::KIND,
-    &exp3::KIND,
-    &gaussian_thompson::KIND,
-    &explore_then_commit::KIND,
-    &uniform::KIND,
-    &fixed::KIND,
-    &formula::KIND,
-];
+/// Declares each file as a module, and lists its `KIND`.
+macro_rules! catalogue {
+    ($($file:ident,)+) => {
+        $(pub(super) mod $file;)+
+
+        /// The built-in strategies.
+        pub static CATALOGUE: &[&Kind] = &[$(&$file::KIND),+];
+    };
+}
+
+catalogue! {
+    thompson,
+    epsilon_greedy,
+    ucb1,
+    ucb_tuned,
+    kl_ucb,
+    moss,
+    bayes_ucb,
+    imed,
+    softmax,
+    gradient,
+    exp3,
+    gaussian_thompson,
+    explore_then_commit,
+    uniform,
+    fixed,
+    formula,
+}
 
 pub fn kind(name: &str) -> Option<&'static Kind> {
     CATALOGUE.iter().copied().find(|kind| kind.name == name)
