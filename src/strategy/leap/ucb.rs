@@ -7,6 +7,8 @@ use crate::strategy::{Strategy, Tally, best_of};
 
 /// Stretches that share one ceiling.
 const STRETCHES: usize = 8;
+/// With so few arms, stepped rounds are mostly sprinted, and cost far less.
+const FEW_ARMS: usize = 16;
 
 pub struct Ucb {
     c: f64,
@@ -56,10 +58,11 @@ impl Leaper for Ucb {
     fn begin(&mut self, course: &dyn Course, _: bool) -> bool {
         self.arms.clear();
         self.arms.extend(course.tallies().iter().map(mean_and_width));
-        let (t, most_pulls) =
-            (course.t() as f64, course.tallies().iter().map(|tally| tally.n).fold(0.0, f64::max));
+        let (t, arms) = (course.t() as f64, self.arms.len());
+        let most_pulls = course.tallies().iter().map(|tally| tally.n).fold(0.0, f64::max);
         // Leaps cost in proportion to the other arms' pulls, and a stepped round more with more arms.
-        t - most_pulls < t * ((self.arms.len() as f64 + 2.0) / 160.0).min(0.25)
+        let stepping = (arms as f64 + 2.0) / if arms <= FEW_ARMS { 1600.0 } else { 160.0 };
+        t - most_pulls < t * stepping.min(0.25)
     }
 
     fn leap(&mut self, course: &mut dyn Course, stream: &mut Stream) {
