@@ -100,6 +100,10 @@ class Bench:
         )
         return min(float(run["seconds"]) for run in runs) * study.trials / trials
 
+    def fastest_peer(self, study: Study) -> float:
+        names = ["numba", "numpy"] if len(study.arms) >= 100 and study.kind != "thompson" else ["numba"]
+        return min(self.peer(study, name) for name in names)
+
     def round_ns(self, study: Study) -> float:
         return self.ours(study).cpu / (study.horizon * study.trials) * 1e9
 
@@ -122,11 +126,35 @@ def headline(bench: Bench) -> Rows:
             yield [f"`{kind}`", str(threads), *figures]
 
 
-def shapes(bench: Bench) -> Rows:
-    def spread(count: int) -> tuple[float, ...]:
-        draws = random.Random(count)
-        return tuple(round(draws.random(), 4) for _ in range(count))
+def spread(count: int) -> tuple[float, ...]:
+    draws = random.Random(count)
+    return tuple(round(draws.random(), 4) for _ in range(count))
 
+
+def one_second(bench: Bench) -> Rows:
+    """The smallest studies that take the fastest peer a second, which is where fixed costs count most."""
+
+    def ratio(study: Study, grow: Callable[[Study, float], Study]) -> str:
+        study = grow(study, 1 / bench.fastest_peer(study))
+        return f"{bench.fastest_peer(study) / bench.ours(study).wall:.1f}×"
+
+    def more_trials(study: Study, factor: float) -> Study:
+        return replace(study, trials=max(1, round(study.trials * factor / 64)) * 64)
+
+    def more_rounds(study: Study, factor: float) -> Study:
+        warm_up = 0 if study.kind == "thompson" else len(study.arms)
+        return replace(study, horizon=max(1000, warm_up + round((study.horizon - warm_up) * factor)))
+
+    yield ["Arms", *(f"`{kind}`, {shape}" for shape in ("short", "long") for kind in THREE)]
+    for count in (2, 3, 10, 20, 40, 100, 300, 1000, 3000, 10_000):
+        arms = tuple(0.4 + mean / 10 for mean in spread(count))
+        short = Study(arms=arms, horizon=max(1000, 3 * count), trials=max(64, 1000 // count * 64))
+        long = Study(arms=arms, horizon=count + 10**6 // count, trials=64)
+        ratios = [ratio(replace(short, kind=kind), more_trials) for kind in THREE]
+        yield [f"{count:,}", *ratios, *(ratio(replace(long, kind=kind), more_rounds) for kind in THREE)]
+
+
+def shapes(bench: Bench) -> Rows:
     yield ["Study", *(f"`{kind}`" for kind in THREE)]
     for name, study in {
         "2 arms": Study(arms=(0.5, 0.45), trials=20_000),
@@ -140,8 +168,7 @@ def shapes(bench: Bench) -> Rows:
     }.items():
         row = [name]
         for each in (replace(study, kind=kind) for kind in THREE):
-            names = ["numba", "numpy"] if len(each.arms) >= 100 and each.kind != "thompson" else ["numba"]
-            ours, theirs = bench.ours(each).wall, min(bench.peer(each, name) for name in names)
+            ours, theirs = bench.ours(each).wall, bench.fastest_peer(each)
             row.append(f"{ours:.2f} s, {theirs / ours:.1f}×")
         yield row
 
@@ -243,7 +270,7 @@ def sizes(bench: Bench) -> Rows:
         yield [name, f"{timing.wall:.3g}", f"{timing.peak_mib:.0f}"]
 
 
-TABLES: list[Callable[[Bench], Rows]] = [headline, shapes, leaps, crossover, catalogue, environments, sizes]
+TABLES: list[Callable[[Bench], Rows]] = [headline, one_second, shapes, leaps, crossover, catalogue, environments, sizes]
 
 
 def main() -> None:

@@ -10,6 +10,7 @@ mod folder;
 mod fuzz;
 mod generated;
 mod leaps;
+mod many_arms;
 mod mistakes;
 mod promise;
 mod public_data;
@@ -19,6 +20,7 @@ mod resume;
 #[cfg(unix)]
 mod slurm;
 mod spec;
+mod sprints;
 mod statistics;
 mod tables;
 mod textbook;

@@ -165,7 +165,7 @@ fn replay_gives_the_stored_trial() {
 #[test]
 fn it_all_holds_where_trials_leave_their_groups_to_leap() {
     let spec = "environment = [{ name = 'plain', arms = [0.2, 0.5, 0.4] }, { name = 'daily', arms = [0.2, 0.21], batch = 9000, delay = 100 }]
-        strategy = [{ kind = 'thompson' }, { kind = 'ucb1', name = 'ucb', c = 0.5 }, { kind = 'epsilon-greedy' }]";
+        strategy = [{ kind = 'thompson' }, { kind = 'ucb1', name = 'ucb', c = 0.2 }, { kind = 'epsilon-greedy' }]";
     let sandbox =
         Sandbox::with_spec(&format!("trials = 40\nhorizon = 150_001\nrecord = [77777, 150001]\n{spec}"));
     sandbox.ok("run study.toml --out out --threads 1");
