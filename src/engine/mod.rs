@@ -29,6 +29,10 @@ use group::Group;
 /// Rises with any change that moves a seeded value.
 pub const VERSION: u32 = 1;
 
+/// The most slots in a group that fit the first cache, for rounds that read them all, and the second.
+const SLOTS_SEARCHED: usize = 1 << 11;
+const SLOTS_HELD: usize = 1 << 15;
+
 /// One cell, ready to play.
 pub struct Simulation<'a> {
     cell: &'a Cell,
@@ -98,12 +102,15 @@ impl<'a> Simulation<'a> {
     fn width(&self) -> usize {
         let Environment { batch, delay, .. } = *self.environment;
         let remembered = self.strategy.number("window").unwrap_or(0.0) as u64 + batch + delay;
-        match self.arms {
-            _ if remembered > 100_000 && self.pace == Pace::Steps => VECTOR,
-            0..=12 => MAX_WIDTH,
-            13..=32 => MAX_WIDTH / 2,
-            _ => VECTOR,
+        if remembered > 100_000 && self.pace == Pace::Steps {
+            return VECTOR;
         }
+        let slots = if self.strategy.searches(self.arms) || self.environment.moves() {
+            SLOTS_SEARCHED
+        } else {
+            SLOTS_HELD
+        };
+        (slots / self.arms + 1).next_power_of_two().clamp(2 * VECTOR, 2 * MAX_WIDTH) / 2
     }
 
     fn lanes(&self, trials: &[u64]) -> Lanes {

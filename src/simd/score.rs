@@ -28,6 +28,8 @@ pub trait Score:
     fn scatter<S: Simd>(_: S, grid: &mut [Self], slots: &[u32], row: &[Self]) {
         scatter(grid, slots, row);
     }
+    /// `value` + `slope` × `distance`, rounded once.
+    fn along<S: Simd>(value: Self::Vector<S>, slope: Self::Vector<S>, distance: Self) -> Self::Vector<S>;
     fn larger<S: Simd>(a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
     fn equal<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> mask32x16<S>;
 }
@@ -80,6 +82,11 @@ impl Score for f32 {
     }
 
     #[inline(always)]
+    fn along<S: Simd>(value: f32x16<S>, slope: f32x16<S>, distance: f32) -> f32x16<S> {
+        slope.mul_add_precise(distance, value)
+    }
+
+    #[inline(always)]
     fn larger<S: Simd>(a: f32x16<S>, b: f32x16<S>) -> f32x16<S> {
         a.max(b)
     }
@@ -116,6 +123,11 @@ impl Score for f64 {
     #[inline(always)]
     fn load<S: Simd>(simd: S, lanes: &[f64]) -> [f64x8<S>; 2] {
         [f64x8::from_slice(simd, &lanes[..8]), f64x8::from_slice(simd, &lanes[8..])]
+    }
+
+    #[inline(always)]
+    fn along<S: Simd>(value: [f64x8<S>; 2], slope: [f64x8<S>; 2], distance: f64) -> [f64x8<S>; 2] {
+        [slope[0].mul_add_precise(distance, value[0]), slope[1].mul_add_precise(distance, value[1])]
     }
 
     #[inline(always)]

@@ -21,6 +21,8 @@ pub struct Kind {
     pub(super) reads: Reads,
     /// Whether the rule gives its `chances`, so that a batch can be taken whole.
     pub(super) has_law: bool,
+    /// Whether a round reads every one of so many arms.
+    pub(super) searches: fn(usize) -> bool,
     /// Checks the settings against each other, and works out defaults that depend on the stage.
     pub(super) complete: fn(&mut Strategy, &Stage) -> Result<(), Objection>,
     pub(super) build: fn(&Setup) -> Box<dyn Rule>,
@@ -54,6 +56,7 @@ impl Kind {
             unit_rewards: false,
             reads: Reads::Means,
             has_law: true,
+            searches: |_| true,
             complete: |_, _| Ok(()),
             build,
             leaper: None,

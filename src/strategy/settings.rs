@@ -127,6 +127,11 @@ impl Strategy {
         self.record().has_law && !self.has_any(&["step_size", "discount", "window"])
     }
 
+    /// Whether a round reads every one of so many arms.
+    pub fn searches(&self, arms: usize) -> bool {
+        (self.record().searches)(arms) || self.has_any(&["discount", "window"])
+    }
+
     /// Whether no shared key changes the rule once the warm-up is over.
     fn is_plain(&self) -> bool {
         self.has_law() && !self.has_any(&["min_share", "stop_at"])

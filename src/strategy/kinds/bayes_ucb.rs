@@ -3,9 +3,8 @@
 use super::prelude::*;
 use super::thompson::{PRIOR_ALPHA, PRIOR_BETA, posterior};
 use crate::probability::{LogitBeta, NormalQuantile};
-use crate::simd::Mask;
-use crate::simd::{MAX_WIDTH, lanes_in};
-use crate::strategy::play::{Anchor, along};
+use crate::simd::{MAX_WIDTH, Mask, lanes_in};
+use crate::strategy::play::Anchor;
 
 pub static KIND: Kind = Kind {
     rule: "the largest quantile of order 1 − 1 / (t + 1) of Beta({prior_alpha} + successes, {prior_beta} + failures)",
@@ -71,7 +70,9 @@ impl Index for BayesUcb {
         }
         let (width, offset, mut floors) = (self.width, self.anchor.offset, [f64::NEG_INFINITY; MAX_WIDTH]);
         let contested = vectorized!(self.set, {
-            along(scores, &self.values, &self.slopes, offset);
+            for (score, &value, &slope) in izip!(&mut *scores, &*self.values, &*self.slopes) {
+                *score = offset.mul_add(slope, value);
+            }
             let rows = || izip!(scores.chunks_exact(width), self.errors.chunks_exact(width));
             for (scores, errors) in rows() {
                 izip!(&mut floors, scores, errors)

@@ -21,6 +21,7 @@ pub static KIND: Kind = Kind {
     leaper: Some(leap::Greedy::boxed),
     // Until then, two means that differ do so by at least a single's step.
     last_in_singles: Some(1 << 13),
+    searches: |_| false,
     ..Kind::new("epsilon-greedy", build)
 };
 

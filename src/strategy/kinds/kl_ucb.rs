@@ -1,9 +1,9 @@
 //! The upper confidence bound of the Bernoulli divergence.
 
 use super::prelude::*;
-use crate::simd::MAX_WIDTH;
 use crate::simd::math::{exp_m1_f32, ln, ln_1p_f32};
-use crate::strategy::play::{Anchor, along, ln_t};
+use crate::simd::{Along, MAX_WIDTH};
+use crate::strategy::play::{Anchor, ln_t};
 
 pub static KIND: Kind = Kind {
     rule: "the largest q with n kl(mean, q) ≤ ln t + {c} ln ln max(t, e)",
@@ -25,14 +25,18 @@ struct KlUcb {
     anchor: Anchor,
     values: Grid<f64>,
     slopes: Grid<f64>,
+    chooser: Chooser,
 }
 
 fn build(setup @ &Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Rule> {
-    let (values, slopes) = (lanes.grid(0.0), lanes.grid(0.0));
-    Highest::rule(
-        setup,
-        KlUcb { set: lanes.set, c: strategy.value("c"), anchor: Anchor::default(), values, slopes },
-    )
+    Box::new(KlUcb {
+        set: lanes.set,
+        c: strategy.value("c"),
+        anchor: Anchor::default(),
+        values: lanes.grid(0.0),
+        slopes: lanes.grid(0.0),
+        chooser: Chooser::new(setup, Purpose::Ties),
+    })
 }
 
 /// With more room than this, a bound is 1 to any precision, and a single would overflow.
@@ -74,7 +78,7 @@ impl Bound {
     }
 }
 
-impl Index for KlUcb {
+impl Rule for KlUcb {
     fn refresh(&mut self, changed: &Changed) {
         let level = self.anchor.level;
         let [ys, paces] = vectorized!(self.set, {
@@ -112,8 +116,14 @@ impl Index for KlUcb {
         self.anchor.moves_for(if self.c > 0.0 { log + self.c * ln_t(log) } else { log })
     }
 
-    fn score(&mut self, _: &Turn, scores: &mut [f64]) {
-        vectorized!(self.set, along(scores, &self.values, &self.slopes, self.anchor.offset));
+    fn choose(&mut self, _: &Turn, arms: &mut [u32]) {
+        let scores = Along { values: &self.values, slopes: &self.slopes, distance: self.anchor.offset };
+        self.chooser.pick_along(scores, arms);
+    }
+
+    fn chances(&self, _: &Turn, lane: usize) -> Vec<f64> {
+        let scores = Along { values: &self.values, slopes: &self.slopes, distance: self.anchor.offset };
+        self.chooser.chances_along(scores, lane)
     }
 }
 

@@ -2,9 +2,9 @@
 
 use super::prelude::*;
 use crate::environment::Rewards;
-use crate::simd::Score;
+use crate::simd::{Along, Score};
 use crate::strategy::leap;
-use crate::strategy::play::{Aim, Entry, Reach, Ties, Tournaments, along, share_of_best, width};
+use crate::strategy::play::{Aim, Cue, Entry, Reach, Ties, Tournaments, share_of_best, width};
 
 pub static KIND: Kind = Kind {
     rule: "the largest mean + sqrt({c} ln t / n)",
@@ -17,6 +17,7 @@ pub static KIND: Kind = Kind {
     )],
     leaper: Some(leap::Ucb::boxed),
     last_in_singles: Some(SINGLE_PRECISION as u64),
+    searches: |arms| arms <= MOST_SEARCHED,
     ..Kind::new("ucb1", build)
 };
 
@@ -32,6 +33,9 @@ struct Ucb1<T> {
     reach: Reach,
     means: Grid<T>,
     widths: Grid<T>,
+    /// The reach at the last choice.
+    distance: T,
+    chooser: Chooser,
 }
 
 fn build(setup: &Setup) -> Box<dyn Rule> {
@@ -46,11 +50,15 @@ fn build(setup: &Setup) -> Box<dyn Rule> {
 }
 
 fn build_in<T: Score>(setup @ &Setup { strategy, lanes, .. }: &Setup, good_until: f64) -> Box<dyn Rule> {
-    let [means, widths] = [(); 2].map(|()| lanes.grid(T::default()));
-    Highest::rule(
-        setup,
-        Ucb1 { set: lanes.set, good_until, reach: Reach::new(strategy.value("c")), means, widths },
-    )
+    Box::new(Ucb1 {
+        set: lanes.set,
+        good_until,
+        reach: Reach::new(strategy.value("c")),
+        means: lanes.grid(T::default()),
+        widths: lanes.grid(T::default()),
+        distance: T::default(),
+        chooser: Chooser::new(setup, Purpose::Ties),
+    })
 }
 
 /// The mean and 1 / sqrt(n), such that an untried arm's index is infinite and not NaN.
@@ -59,7 +67,7 @@ pub(super) fn mean_and_width(Stat { n, mean, .. }: Stat) -> (f64, f32) {
     (if n > 0.0 { mean } else { f64::INFINITY }, width(n))
 }
 
-impl<T: Score> Index<T> for Ucb1<T> {
+impl<T: Score> Rule for Ucb1<T> {
     fn refresh(&mut self, changed: &Changed) {
         changed.update(
             [&mut self.means, &mut self.widths],
@@ -75,13 +83,19 @@ impl<T: Score> Index<T> for Ucb1<T> {
         self.good_until
     }
 
-    fn score(&mut self, turn: &Turn, scores: &mut [T]) {
-        let reach = T::rounded(self.reach.at(self.set, turn.t));
-        vectorized!(self.set, along(scores, &self.means, &self.widths, reach));
+    fn choose(&mut self, turn: &Turn, arms: &mut [u32]) {
+        self.distance = T::rounded(self.reach.at(self.set, turn.t));
+        self.chooser
+            .pick_along(Along { values: &self.means, slopes: &self.widths, distance: self.distance }, arms);
     }
 
-    fn aim(&mut self, t: f64) -> Aim<'_> {
-        Aim::Bound { reach: self.reach.at(self.set, t) }
+    fn cue(&mut self, t: f64) -> Cue<'_> {
+        Cue { aim: Aim::Bound { reach: self.reach.at(self.set, t) }, tie_words: self.chooser.ties.draw() }
+    }
+
+    fn chances(&self, _: &Turn, lane: usize) -> Vec<f64> {
+        self.chooser
+            .chances_along(Along { values: &self.means, slopes: &self.widths, distance: self.distance }, lane)
     }
 }
 

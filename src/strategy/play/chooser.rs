@@ -2,7 +2,7 @@
 
 use super::Setup;
 use crate::random::{Purpose, Stream, Words};
-use crate::simd::{Grid, InstructionSet, MAX_WIDTH, Score, argmax};
+use crate::simd::{Along, Argmax, Grid, MAX_WIDTH, Score};
 use rand::RngExt;
 
 /// The words that choose among tied arms. There are none where the first of them wins.
@@ -24,24 +24,36 @@ impl Ties {
 }
 
 pub struct Chooser {
-    set: InstructionSet,
     width: usize,
     pub ties: Ties,
-    ranks: Grid<i32>,
+    argmax: Argmax,
 }
 
 impl Chooser {
     pub fn new(setup @ Setup { lanes, .. }: &Setup, purpose: Purpose) -> Self {
-        Self { set: lanes.set, width: lanes.width, ties: Ties::new(setup, purpose), ranks: lanes.grid(0) }
+        Self {
+            width: lanes.width,
+            ties: Ties::new(setup, purpose),
+            argmax: Argmax::new(lanes.set, lanes.arms),
+        }
     }
 
     pub fn pick<T: Score>(&mut self, scores: &[T], arms: &mut [u32]) {
-        argmax(self.set, scores, self.ties.draw(), &mut self.ranks, arms);
+        self.argmax.find(scores, self.ties.draw(), arms);
+    }
+
+    pub fn pick_along<T: Score>(&mut self, scores: Along<T>, arms: &mut [u32]) {
+        self.argmax.find(scores, self.ties.draw(), arms);
     }
 
     /// Each arm's chance of being picked in one lane.
-    pub fn chances<T: Score>(&self, scores: &Grid<T>, lane: usize) -> Vec<f64> {
-        share_of_best(scores.lane(lane, self.width).map(T::into), self.ties.are_random())
+    pub fn chances(&self, scores: &Grid<f64>, lane: usize) -> Vec<f64> {
+        share_of_best(scores.lane(lane, self.width), self.ties.are_random())
+    }
+
+    pub fn chances_along<T: Score>(&self, scores: Along<T>, lane: usize) -> Vec<f64> {
+        let slots = (lane..scores.values.len()).step_by(self.width);
+        share_of_best(slots.map(|slot| scores.at(slot).into()), self.ties.are_random())
     }
 }
 

@@ -1,47 +1,35 @@
 //! Rules that give each arm a score, and pull the highest.
 
-use super::{Aim, Changed, Chooser, Cue, Rule, Setup, Turn};
+use super::{Changed, Chooser, Rule, Setup, Turn};
 use crate::random::Purpose;
 use crate::simd::math::{ln, max};
-use crate::simd::{Grid, InstructionSet, Score, VECTOR, vectorized};
+use crate::simd::{Grid, InstructionSet, VECTOR, vectorized};
 use itertools::izip;
 
-/// The methods are those of [`Rule`], with `score` in place of `choose`, and `aim` of `cue`.
-pub trait Index<T = f64> {
+/// The methods are those of [`Rule`], with `score` in place of `choose`.
+pub trait Index {
     fn refresh(&mut self, changed: &Changed);
 
     fn expires(&mut self, _t: f64) -> bool {
         false
     }
 
-    fn good_until(&self) -> f64 {
-        f64::INFINITY
-    }
-
-    fn score(&mut self, turn: &Turn, scores: &mut [T]);
-
-    fn aim(&mut self, _t: f64) -> Aim<'_> {
-        unreachable!("a kind with no cue is stepped through")
-    }
+    fn score(&mut self, turn: &Turn, scores: &mut [f64]);
 }
 
-pub struct Highest<I, T> {
+pub struct Highest<I> {
     index: I,
-    scores: Grid<T>,
+    scores: Grid<f64>,
     chooser: Chooser,
 }
 
-impl<I: Index<T> + 'static, T: Score> Highest<I, T> {
+impl<I: Index + 'static> Highest<I> {
     pub fn rule(setup: &Setup, index: I) -> Box<dyn Rule> {
-        Box::new(Self {
-            index,
-            scores: setup.lanes.grid(T::default()),
-            chooser: Chooser::new(setup, Purpose::Ties),
-        })
+        Box::new(Self { index, scores: setup.lanes.grid(0.0), chooser: Chooser::new(setup, Purpose::Ties) })
     }
 }
 
-impl<I: Index<T>, T: Score> Rule for Highest<I, T> {
+impl<I: Index> Rule for Highest<I> {
     fn choose(&mut self, turn: &Turn, arms: &mut [u32]) {
         self.index.score(turn, &mut self.scores);
         self.chooser.pick(&self.scores, arms);
@@ -55,24 +43,8 @@ impl<I: Index<T>, T: Score> Rule for Highest<I, T> {
         self.index.expires(t)
     }
 
-    fn good_until(&self) -> f64 {
-        self.index.good_until()
-    }
-
-    fn cue(&mut self, t: f64) -> Cue<'_> {
-        Cue { aim: self.index.aim(t), tie_words: self.chooser.ties.draw() }
-    }
-
     fn chances(&self, _: &Turn, lane: usize) -> Vec<f64> {
         self.chooser.chances(&self.scores, lane)
-    }
-}
-
-/// Scores that are linear in one number: each is its value, plus its slope times `distance`.
-#[inline(always)]
-pub fn along<T: Score>(scores: &mut [T], values: &[T], slopes: &[T], distance: T) {
-    for (score, &value, &slope) in izip!(scores, values, slopes) {
-        *score = distance.mul_add(slope, value);
     }
 }
 

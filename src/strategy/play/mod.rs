@@ -24,7 +24,7 @@ pub(super) use chooser::{Chooser, Ties, always, share_of_best};
 pub use cue::{Aim, Cue, width};
 pub use explore::Exploration;
 pub(super) use explore::explored;
-pub(super) use index::{Anchor, Highest, Index, Reach, along};
+pub(super) use index::{Anchor, Highest, Index, Reach};
 pub(super) use memory::Memory;
 pub use player::{Fault, Plan, Player};
 pub(super) use standings::Standings;

@@ -22,6 +22,13 @@ impl Podium {
         Self { means, tied: Vec::new(), best: f64::INFINITY, rest: f64::INFINITY }
     }
 
+    /// Sets a mean when all of them are changing.
+    #[inline]
+    pub fn reset(&mut self, arm: u32, mean: f64) {
+        (self.means[arm as usize], self.best, self.rest) = (mean, f64::INFINITY, f64::INFINITY);
+        self.tied.clear();
+    }
+
     #[inline]
     pub fn set(&mut self, arm: u32, mean: f64) {
         let before = std::mem::replace(&mut self.means[arm as usize], mean);
@@ -62,11 +69,15 @@ impl Podium {
                 best = best.max(f64x8::load_array_ref(simd, means));
             }
             self.best = best.reduce_max();
-            for (first, means) in (0..).step_by(8).zip(means) {
-                let means = f64x8::load_array_ref(simd, means);
-                let is_best = means.simd_eq(self.best);
-                rest = rest.max(is_best.select(lowest, means));
-                lanes_in(is_best.to_bitmask().into()).for_each(|lane| self.tied.push(first + lane as u32));
+            for (first, means) in (0..).step_by(64).zip(means.chunks(8)) {
+                let mut tied = 0;
+                for means in means.iter().rev() {
+                    let means = f64x8::load_array_ref(simd, means);
+                    let is_best = means.simd_eq(self.best);
+                    (rest, tied) =
+                        (rest.max(is_best.select(lowest, means)), tied << 8 | is_best.to_bitmask());
+                }
+                self.tied.extend(lanes_in(tied.into()).map(|place| first + place as u32));
             }
             self.rest = rest.reduce_max();
         });
@@ -84,11 +95,11 @@ mod tests {
     fn agrees_with_a_search() {
         for set in InstructionSet::available() {
             let (mut stream, mut means, mut podium) =
-                (Key::of_trial(0, 0).stream(), [0.0; 37], Podium::new(37));
-            (0..37).for_each(|arm| podium.set(arm, 0.0));
+                (Key::of_trial(0, 0).stream(), [0.0; 137], Podium::new(137));
+            (0..137).for_each(|arm| podium.set(arm, 0.0));
             let mut winner = 0;
             for round in 0..5000 {
-                for arm in [winner, stream.random_range(0..37)].into_iter().skip(round % 2) {
+                for arm in [winner, stream.random_range(0..137)].into_iter().skip(round % 2) {
                     means[arm as usize] = f64::from(stream.random_range(0..20));
                     podium.set(arm, means[arm as usize]);
                 }

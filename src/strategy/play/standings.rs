@@ -6,7 +6,7 @@ use super::podium::Podium;
 use crate::random::Lanes;
 use crate::simd::math::{below, max, min};
 use crate::simd::{
-    Grid, InstructionSet, Mask, Row, argmax, at_most, differing, lanes_in, locate, scatter, vectorized,
+    Argmax, Grid, InstructionSet, Mask, Row, at_most, differing, lanes_in, locate, scatter, vectorized,
 };
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, mask64x8};
@@ -29,7 +29,7 @@ pub struct Standings {
     leads: Row<f64>,
     ceilings: Row<f64>,
     unsure: Mask,
-    ranks: Grid<i32>,
+    argmax: Argmax,
 }
 
 impl Standings {
@@ -45,7 +45,7 @@ impl Standings {
             leads: Row::of(0.0),
             ceilings: Row::of(f64::INFINITY),
             unsure: 0,
-            ranks: Grid::new(slots, 0),
+            argmax: Argmax::new(lanes.set, lanes.arms),
         }
     }
 
@@ -66,6 +66,9 @@ impl Standings {
             }
             if this.podiums.is_empty() {
                 lanes_in(rivals).for_each(|lane| means[changed.slots[lane] as usize] = changed.mean[lane]);
+            } else if changed.is_one_arm {
+                let arm = changed.slots[0] / width as u32;
+                izip!(&mut this.podiums, &*changed.mean).for_each(|(podium, &mean)| podium.reset(arm, mean));
             } else {
                 for lane in lanes_in(rivals) {
                     this.podiums[lane].set(changed.slots[lane] / width as u32, changed.mean[lane]);
@@ -118,7 +121,7 @@ impl Standings {
     fn search_all(&mut self, tie_words: &[u32]) {
         let (means, width) = (&mut *self.means, tie_words.len());
         scatter(means, &self.slots[..width], &*self.leads);
-        argmax(self.set, means, tie_words, &mut self.ranks, &mut self.leaders[..width]);
+        self.argmax.find(&*means, tie_words, &mut self.leaders[..width]);
         vectorized!(self.set, |simd| {
             locate(simd, &self.leaders, &mut self.slots, width);
             let (means, stride) = (means.as_chunks::<8>().0, width / 8);
