@@ -10,6 +10,8 @@ pub struct Podium {
     means: Vec<f64>,
     /// The arms whose mean is `best`, in order. When there are none, all are below it.
     tied: Vec<u32>,
+    /// Where the last winner was among them. It is the likeliest to leave.
+    last: usize,
     best: f64,
     /// No other arm is above this.
     rest: f64,
@@ -19,7 +21,7 @@ impl Podium {
     /// Every arm's mean must then be set.
     pub fn new(arms: usize) -> Self {
         let means = vec![f64::NEG_INFINITY; arms.next_multiple_of(8)];
-        Self { means, tied: Vec::new(), best: f64::INFINITY, rest: f64::INFINITY }
+        Self { means, tied: Vec::new(), last: 0, best: f64::INFINITY, rest: f64::INFINITY }
     }
 
     /// Sets a mean when all of them are changing.
@@ -35,9 +37,8 @@ impl Podium {
         if before == mean {
             return;
         }
-        let place = |tied: &[u32]| tied.partition_point(|&other| other < arm);
         if before == self.best {
-            self.tied.remove(place(&self.tied));
+            self.tied.remove(self.place(arm));
         }
         let highest = if self.tied.is_empty() { self.rest } else { self.best };
         if mean > highest {
@@ -45,7 +46,7 @@ impl Podium {
             self.tied.clear();
             self.tied.push(arm);
         } else if mean == self.best {
-            self.tied.insert(place(&self.tied), arm);
+            self.tied.insert(self.place(arm), arm);
         } else {
             self.rest = max(self.rest, mean);
         }
@@ -57,8 +58,16 @@ impl Podium {
         if self.tied.is_empty() {
             self.search(set);
         }
-        let arm = self.tied[below(word, self.tied.len() as u32) as usize];
-        (arm, self.best, if self.tied.len() > 1 { self.best } else { self.rest })
+        self.last = below(word, self.tied.len() as u32) as usize;
+        (self.tied[self.last], self.best, if self.tied.len() > 1 { self.best } else { self.rest })
+    }
+
+    fn place(&self, arm: u32) -> usize {
+        if self.tied.get(self.last) == Some(&arm) {
+            self.last
+        } else {
+            self.tied.partition_point(|&other| other < arm)
+        }
     }
 
     fn search(&mut self, set: InstructionSet) {
