@@ -5,6 +5,7 @@ use super::thompson::{PRIOR_ALPHA, PRIOR_BETA, posterior};
 use crate::probability::{LogitBeta, NormalQuantile};
 use crate::simd::{MAX_WIDTH, Mask, lanes_in};
 use crate::strategy::play::Anchor;
+use std::collections::HashMap;
 
 pub static KIND: Kind = Kind {
     rule: "the largest quantile of order 1 − 1 / (t + 1) of Beta({prior_alpha} + successes, {prior_beta} + failures)",
@@ -15,6 +16,8 @@ pub static KIND: Kind = Kind {
     reads: Reads::Successes,
     ..Kind::new("bayes-ucb", build)
 };
+
+const MOST_SOLVED: usize = 1 << 14;
 
 /// Each quantile's logit is first only bracketed. It is solved for when another arm's bracket
 /// overlaps it at the top.
@@ -27,6 +30,8 @@ struct BayesUcb {
     values: Grid<f64>,
     slopes: Grid<f64>,
     errors: Grid<f64>,
+    /// The quantiles solved for at this anchor, by the bits of their shapes. Many lanes share small counts.
+    solved: HashMap<[u64; 2], (f64, f64)>,
 }
 
 fn build(setup @ &Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Rule> {
@@ -39,8 +44,37 @@ fn build(setup @ &Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Rule> {
         values: lanes.grid(0.0),
         slopes: lanes.grid(0.0),
         errors: lanes.grid(0.0),
+        solved: HashMap::new(),
     };
     Highest::rule(setup, index)
+}
+
+impl BayesUcb {
+    /// Sets each lane's floor, which its highest quantile is sure to reach, and gives the lanes in
+    /// which more than one may.
+    #[inline(always)]
+    fn contested(&self, scores: &[f64], floors: &mut [f64]) -> Mask {
+        let rows = || izip!(scores.chunks_exact(self.width), self.errors.chunks_exact(self.width));
+        for (scores, errors) in rows() {
+            for (floor, score, error) in izip!(&mut *floors, scores, errors) {
+                *floor = max(*floor, score - error);
+            }
+        }
+        let mut contenders = [0u64; MAX_WIDTH];
+        for (scores, errors) in rows() {
+            for (count, floor, score, error) in izip!(&mut contenders, &*floors, scores, errors) {
+                *count += u64::from(score + error >= *floor);
+            }
+        }
+        contenders.iter().rev().fold(0, |lanes, &count| lanes << 1 | Mask::from(count > 1))
+    }
+
+    fn solve(&mut self, slot: usize, stat: Stat) {
+        let (a, b) = posterior(stat, self.prior[0], self.prior[1]);
+        let solved = self.solved.entry([a, b].map(f64::to_bits));
+        let solve = || LogitBeta::new(a, b).upper_quantile(self.anchor.level);
+        ((self.values[slot], self.slopes[slot]), self.errors[slot]) = (*solved.or_insert_with(solve), 0.0);
+    }
 }
 
 impl Index for BayesUcb {
@@ -61,6 +95,9 @@ impl Index for BayesUcb {
         if moves {
             self.normal = NormalQuantile::new(self.anchor.level);
         }
+        if moves || self.solved.len() > MOST_SOLVED {
+            self.solved.clear();
+        }
         moves
     }
 
@@ -73,31 +110,12 @@ impl Index for BayesUcb {
             for (score, &value, &slope) in izip!(&mut *scores, &*self.values, &*self.slopes) {
                 *score = offset.mul_add(slope, value);
             }
-            let rows = || izip!(scores.chunks_exact(width), self.errors.chunks_exact(width));
-            for (scores, errors) in rows() {
-                izip!(&mut floors, scores, errors)
-                    .for_each(|(floor, score, error)| *floor = max(*floor, score - error));
-            }
-            let mut contenders = [0u64; MAX_WIDTH];
-            for (scores, errors) in rows() {
-                for (count, floor, score, error) in izip!(&mut contenders, &floors, scores, errors) {
-                    *count += u64::from(score + error >= *floor);
-                }
-            }
-            contenders
-                .iter()
-                .enumerate()
-                .fold(0, |lanes, (lane, &count)| lanes | Mask::from(count > 1) << lane)
+            self.contested(scores, &mut floors)
         });
         for lane in lanes_in(contested) {
-            let mut solved = ((0.0, 0.0), (0.0, 0.0));
             for slot in (lane..scores.len()).step_by(width) {
                 if self.errors[slot] > 0.0 && scores[slot] + self.errors[slot] >= floors[lane] {
-                    let (a, b) = posterior(turn.memory.stat(slot), self.prior[0], self.prior[1]);
-                    if solved.0 != (a, b) {
-                        solved = ((a, b), LogitBeta::new(a, b).upper_quantile(self.anchor.level));
-                    }
-                    ((self.values[slot], self.slopes[slot]), self.errors[slot]) = (solved.1, 0.0);
+                    self.solve(slot, turn.memory.stat(slot));
                     scores[slot] = offset.mul_add(self.slopes[slot], self.values[slot]);
                 }
             }
