@@ -6,7 +6,8 @@
 //! ```
 //! use regret::Spec;
 //!
-//! let spec = Spec::new().trials(1000).horizon(500).environment([0.3, 0.5]).strategy("thompson").strategy("uniform");
+//! let spec = Spec::new().trials(1000).horizon(500).environment([0.3, 0.5]);
+//! let spec = spec.strategy("thompson").strategy("uniform");
 //! let results = spec.run()?;
 //!
 //! let regret = results.summary.column("regret_mean")?.f64()?;

@@ -76,9 +76,8 @@ fn summary_json(folder: &Folder) -> Result<Value> {
             row.insert(column.name().to_string(), value);
         }
     }
-    Ok(
-        json!({ "name": study.name, "folder": folder.path().to_string_lossy(), "seed": study.seed, "summary": rows }),
-    )
+    let path = folder.path().to_string_lossy();
+    Ok(json!({ "name": study.name, "folder": path, "seed": study.seed, "summary": rows }))
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

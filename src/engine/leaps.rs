@@ -8,20 +8,16 @@ use super::{Simulation, Watch};
 use crate::error::Result;
 use crate::random::{Key, Purpose};
 use crate::spec::Leap;
-use crate::strategy::Leaper;
+use crate::strategy::{Leaper, Leaping};
 use std::ops::Range;
 
 /// The most arms, over all trials, whose tallies are held at once.
 const MAX_TALLIES: usize = 1 << 18;
 const LEAPS_BETWEEN_REPORTS: usize = 4096;
 
-pub fn first_checkpoint(simulation: &Simulation) -> u64 {
-    let earliest = if simulation.leap == Leap::Always { 1 } else { leaper(simulation).earliest() };
+pub fn first_checkpoint(simulation: &Simulation, leaping: Leaping) -> u64 {
+    let earliest = if simulation.leap == Leap::Always { 1 } else { leaping.earliest };
     simulation.strategy.warm_up_rounds(simulation.arms).max(earliest)
-}
-
-fn leaper(simulation: &Simulation) -> Box<dyn Leaper> {
-    simulation.strategy.leaper(simulation.arms).expect("the pace is for a strategy that leaps")
 }
 
 /// There are four to each doubling of the rounds.
@@ -29,11 +25,11 @@ fn next_checkpoint(round: u64) -> u64 {
     (round + 1).next_multiple_of((1 << round.ilog2() >> 2).max(1))
 }
 
-pub fn play(simulation: &Simulation, trials: &[u64], watch: &mut dyn Watch) -> Result<()> {
-    let mut leaper = leaper(simulation);
+pub fn play(simulation: &Simulation, leaping: Leaping, trials: &[u64], watch: &mut dyn Watch) -> Result<()> {
+    let mut leaper = (leaping.build)(simulation.strategy, simulation.arms);
     for numbers in trials.chunks((MAX_TALLIES / simulation.arms).next_multiple_of(simulation.width())) {
         let mut trials: Vec<Trial> = numbers.iter().map(|&number| Trial::new(simulation, number)).collect();
-        let mut epoch = 0..first_checkpoint(simulation);
+        let mut epoch = 0..first_checkpoint(simulation, leaping);
         while epoch.start < simulation.environment.horizon {
             let mut stepping = Vec::new();
             for trial in &mut trials {

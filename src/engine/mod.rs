@@ -1,7 +1,8 @@
 //! Plays trials. It knows no strategy by name, and nothing of threads or files.
 //!
-//! A `Group` steps through rounds with a trial in each vector lane. A `Trail` takes one trial through
-//! stretches of many rounds. `leaps` moves trials between the two, and `batches` takes batches whole.
+//! A `Group` steps through rounds with a trial in each vector lane, in a `sprint` where it can. A `Trail`
+//! takes one trial through stretches of many rounds. `leaps` moves trials between the two, and `batches`
+//! takes batches whole.
 
 mod batches;
 mod feedback;
@@ -23,13 +24,14 @@ use crate::error::{Error, Result};
 use crate::random::Lanes;
 use crate::simd::{InstructionSet, MAX_WIDTH, VECTOR};
 use crate::spec::{Cell, Leap, Study};
-use crate::strategy::{Fault, Player, Strategy};
+use crate::strategy::{Fault, Leaping, Player, Strategy};
 use group::Group;
 
 /// Rises with any change that moves a seeded value.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
-/// The most slots in a group that fit the first cache, for rounds that read them all, and the second.
+/// The most slots in a group: those that fit the first cache if each round reads them all, and otherwise
+/// those that fit the second.
 const SLOTS_SEARCHED: usize = 1 << 11;
 const SLOTS_HELD: usize = 1 << 15;
 
@@ -46,10 +48,10 @@ pub struct Simulation<'a> {
 }
 
 /// How a cell's rounds are taken. It never depends on the horizon.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Pace {
     Steps,
-    Leaps,
+    Leaps(Leaping),
     Batches,
 }
 
@@ -59,8 +61,8 @@ impl<'a> Simulation<'a> {
         let arms = environment.arm_count();
         let pace = if leap == Leap::Never || !environment.is_stationary_bernoulli() {
             Pace::Steps
-        } else if environment.is_immediate() && strategy.leaper(arms).is_some() {
-            Pace::Leaps
+        } else if let Some(leaping) = strategy.leaping().filter(|_| environment.is_immediate()) {
+            Pace::Leaps(leaping)
         } else if cell.takes_batches_whole(leap) {
             Pace::Batches
         } else {
@@ -71,7 +73,7 @@ impl<'a> Simulation<'a> {
 
     /// Whether trials may leap or take batches whole, so that cost is not in proportion to the horizon.
     pub fn may_leap(&self) -> bool {
-        self.pace != Pace::Steps
+        !matches!(self.pace, Pace::Steps)
     }
 
     /// Plays these trials on this thread. Each one's values depend only on the seed, its number and the cell.
@@ -85,11 +87,11 @@ impl<'a> Simulation<'a> {
         let mut groups = trials.chunks(self.width());
         match self.pace {
             // A trial that ends before its first chance to leap is simply stepped.
-            Pace::Leaps if self.environment.horizon > leaps::first_checkpoint(self) => {
-                leaps::play(self, trials, watch)
+            Pace::Leaps(leaping) if self.environment.horizon > leaps::first_checkpoint(self, leaping) => {
+                leaps::play(self, leaping, trials, watch)
             }
             Pace::Batches => groups.try_for_each(|trials| batches::play(self, trials, watch)),
-            Pace::Steps | Pace::Leaps => groups.try_for_each(|trials| {
+            Pace::Steps | Pace::Leaps(_) => groups.try_for_each(|trials| {
                 let mut group = Group::new(self, trials, None);
                 group.step_to(self.environment.horizon, watch)?;
                 group.conclude(watch);
@@ -102,15 +104,12 @@ impl<'a> Simulation<'a> {
     fn width(&self) -> usize {
         let Environment { batch, delay, .. } = *self.environment;
         let remembered = self.strategy.number("window").unwrap_or(0.0) as u64 + batch + delay;
-        if remembered > 100_000 && self.pace == Pace::Steps {
+        if remembered > 100_000 && !self.may_leap() {
             return VECTOR;
         }
-        let slots = if self.strategy.searches(self.arms) || self.environment.moves() {
-            SLOTS_SEARCHED
-        } else {
-            SLOTS_HELD
-        };
-        (slots / self.arms + 1).next_power_of_two().clamp(2 * VECTOR, 2 * MAX_WIDTH) / 2
+        let reads_all = self.strategy.searches(self.arms) || self.environment.moves();
+        let lanes = if reads_all { SLOTS_SEARCHED } else { SLOTS_HELD } / self.arms;
+        1 << lanes.clamp(VECTOR, MAX_WIDTH).ilog2()
     }
 
     fn lanes(&self, trials: &[u64]) -> Lanes {

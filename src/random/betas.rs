@@ -90,7 +90,8 @@ impl Betas {
         }
     }
 
-    /// Draws y / y₀ times the scale for each slot, as if no shape were below 1. `shapes` gives a slot's (a, b).
+    /// Draws y / y₀ times the scale for each slot, as if no shape were below 1.
+    /// `shapes` gives a slot's (a, b).
     pub fn draw(&mut self, shapes: impl Fn(usize) -> (f64, f64)) -> &mut [f32] {
         let (normals, width) = (self.normals.draw(), self.width);
         vectorized!(self.set, |simd| {

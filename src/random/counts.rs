@@ -141,7 +141,8 @@ impl<const PAIRS: usize> Table<PAIRS> {
         if k > self.mode { u * u <= rise } else { u * u * rise <= 1.0 }
     }
 
-    /// A normal's ln(P(k) / P(mode)), and how far the true one may be from it. This nearly always settles a draw.
+    /// A normal's ln(P(k) / P(mode)), and how far the true one may be from it.
+    /// This nearly always settles a draw.
     #[inline]
     fn near_normal(&self, k: f64) -> Option<(f64, f64)> {
         let (distance, precision) = ((k - self.pairs[0][0].mean).abs(), 1.0 / self.variance);

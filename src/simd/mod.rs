@@ -82,6 +82,9 @@ impl InstructionSet {
 
 /// Compiles `body` for each instruction set and runs it on `set`. Whatever it calls must be inlined.
 /// Written as a closure, it is given the set's token, for explicit vectors.
+///
+/// The body sees what it captures through references, and rereads them after each store. So a hot loop
+/// first binds its own copies.
 macro_rules! vectorized {
     ($set:expr, |$simd:ident| $body:expr) => {
         match $set.0 {

@@ -2,10 +2,7 @@
 
 use super::play::{Rule, Setup};
 use super::shared::{self, SHARED};
-use super::{Leaper, Objection, Parameter, Stage, Strategy};
-
-/// Builds a strategy's leaper, for so many arms.
-type NewLeaper = fn(&Strategy, usize) -> Box<dyn Leaper>;
+use super::{Leaping, Objection, Parameter, Stage, Strategy};
 
 /// One kind of strategy. The spec's checks, `regret strategies` and the docs all read this record.
 pub struct Kind {
@@ -26,7 +23,7 @@ pub struct Kind {
     /// Checks the settings against each other, and works out defaults that depend on the stage.
     pub(super) complete: fn(&mut Strategy, &Stage) -> Result<(), Objection>,
     pub(super) build: fn(&Setup) -> Box<dyn Rule>,
-    pub(super) leaper: Option<NewLeaper>,
+    pub(super) leaping: Option<Leaping>,
     /// For a rule that gives its `cue`: the last t at which singles choose as it does, on rewards of 0 or 1.
     pub(super) last_in_singles: Option<u64>,
 }
@@ -59,7 +56,7 @@ impl Kind {
             searches: |_| true,
             complete: |_, _| Ok(()),
             build,
-            leaper: None,
+            leaping: None,
             last_in_singles: None,
         }
     }

@@ -15,7 +15,7 @@ pub use kind::Kind;
 pub use kinds::custom::{Factory, KIND as CUSTOM, Policy};
 pub use kinds::formula::NAMES as FORMULA_NAMES;
 pub use kinds::{CATALOGUE, kind};
-pub use leap::{Course, Leaper, Line};
+pub use leap::{Course, Leaper, Leaping, Line};
 pub use parameter::{Bounds, Domain, Fallback, Parameter, Setting};
 pub use play::{Aim, Cue, Decision, Exploration, Fault, Plan, Player, Sheet, Tallies, Tally, best_of, width};
 pub use settings::{Objection, Stage, Strategy};

@@ -1,6 +1,6 @@
 //! A strategy with its numbers.
 
-use super::{CUSTOM, Factory, Fallback, Kind, Leaper, Setting, kinds, shared};
+use super::{CUSTOM, Factory, Fallback, Kind, Leaping, Setting, kinds, shared};
 use crate::environment::Rewards;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -137,9 +137,9 @@ impl Strategy {
         self.has_law() && !self.has_any(&["min_share", "stop_at"])
     }
 
-    /// Builds the version of the rule that leaps, where there is one.
-    pub fn leaper(&self, arms: usize) -> Option<Box<dyn Leaper>> {
-        self.record().leaper.filter(|_| self.is_plain()).map(|new| new(self, arms))
+    /// The version of the rule that leaps, where there is one.
+    pub fn leaping(&self) -> Option<Leaping> {
+        self.record().leaping.filter(|_| self.is_plain())
     }
 
     /// The last t at which a sprint may use singles, where the rule can sprint.

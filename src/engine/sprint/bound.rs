@@ -4,6 +4,22 @@ use super::heat::{Arm, Heat, TopTwo};
 use super::packed::{Floats, Integers, Mask, Packed, select};
 use fearless_simd::prelude::*;
 
+/// What a pull needs of the best arm so far.
+struct Choice<T: Packed, S: Simd> {
+    number: Integers<T, S>,
+    paying_words: Integers<T, S>,
+    tally: Integers<T, S>,
+}
+
+impl<T: Packed, S: Simd> Choice<T, S> {
+    #[inline(always)]
+    fn switch(&mut self, lanes: Mask<T, S>, number: Integers<T, S>, arm: &Arm<T, S>) {
+        self.number = select(lanes, number, self.number);
+        self.paying_words = select(lanes, arm.paying_words, self.paying_words);
+        self.tally = select(lanes, arm.tally, self.tally);
+    }
+}
+
 impl<T: Packed, S: Simd> Heat<T, S> {
     #[inline(always)]
     pub fn pull_largest_bound(&mut self, reach: f64, tie_words: &[u32], coin_words: &[u32]) {
@@ -20,18 +36,13 @@ impl<T: Packed, S: Simd> Heat<T, S> {
     fn search_bounds(&mut self, reach: Floats<T, S>, tie_words: &[u32]) {
         let (simd, last, held) = (self.simd, self.pulled, self.held);
         let (mut top, mut number) = (TopTwo::<T, S>::new(simd), T::integer(simd, 0));
-        let (mut best, mut paying_words, mut tally) = (number, number, number);
-        let mut choose = |lanes: Mask<T, S>, number: Integers<T, S>, arm: &Arm<T, S>| {
-            best = select(lanes, number, best);
-            paying_words = select(lanes, arm.paying_words, paying_words);
-            tally = select(lanes, arm.tally, tally);
-        };
+        let mut choice = Choice::<T, S> { number, paying_words: number, tally: number };
         for arm in &mut self.arms {
             let was_held = last.simd_eq(number);
             arm.tally = select(was_held, held.tally, arm.tally);
             arm.mean = select(was_held, held.mean, arm.mean);
             arm.width = select(was_held, held.width, arm.width);
-            choose(top.enter(bound(arm, reach)), number, arm);
+            choice.switch(top.enter(bound(arm, reach)), number, arm);
             number += T::integer(simd, 1);
         }
         self.break_ties(
@@ -39,9 +50,11 @@ impl<T: Packed, S: Simd> Heat<T, S> {
             tie_words,
             #[inline(always)]
             |arm| bound(arm, reach),
-            choose,
+            #[inline(always)]
+            |lanes, number, arm| choice.switch(lanes, number, arm),
         );
-        (self.pulled, self.held.paying_words, self.held.tally) = (best, paying_words, tally);
+        Choice { number: self.pulled, paying_words: self.held.paying_words, tally: self.held.tally } = choice;
+        // Eight of the steps at the largest bound cover the rounding here and in the bounds.
         let rounding = (reach + T::float(simd, 1.0)) * T::float(simd, 8.0 / T::WHOLE.into());
         self.ceiling = top.second - reach + rounding;
     }

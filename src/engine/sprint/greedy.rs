@@ -1,6 +1,6 @@
 //! A round that pulls the best mean, unless it explores.
 
-use super::heat::{Arm, Heat, TopTwo};
+use super::heat::{Heat, TopTwo};
 use super::packed::{Integers, Packed, select};
 use crate::strategy::Exploration;
 use fearless_simd::prelude::*;
@@ -24,7 +24,7 @@ impl<T: Packed, S: Simd> Heat<T, S> {
             (arm.tally, tally) = (select(is_pulled, flipped, arm.tally), select(is_pulled, flipped, tally));
             number += T::integer(simd, 1);
         }
-        let (led, mean) = (pulled.simd_eq(leader), Arm::<T, S>::new(simd, tally, tally).mean);
+        let (led, mean) = (pulled.simd_eq(leader), T::mean(simd, tally));
         self.lead = select(led, mean, self.lead);
         self.ceiling = select(led, self.ceiling, self.ceiling.max(mean));
         (self.pulled, self.held.tally) = (pulled, tally);
@@ -35,8 +35,7 @@ impl<T: Packed, S: Simd> Heat<T, S> {
         let (simd, mut top) = (self.simd, TopTwo::<T, S>::new(self.simd));
         let (mut number, mut leader) = (T::integer(simd, 0), T::integer(simd, 0));
         for arm in &mut self.arms {
-            let (n, sum) = T::unpack(simd, arm.tally);
-            arm.mean = sum / n;
+            arm.mean = T::mean(simd, arm.tally);
             leader = select(top.enter(arm.mean), number, leader);
             number += T::integer(simd, 1);
         }

@@ -16,8 +16,10 @@ pub struct Heat<T: Packed, S: Simd> {
     /// Each lane's last pull, which may be ahead of its place in `arms`.
     pub pulled: Integers<T, S>,
     pub held: Arm<T, S>,
+    /// Where lanes explore, the leader may not be the arm last pulled.
     pub leader: Integers<T, S>,
     pub lead: Floats<T, S>,
+    /// Over the other arms' means, or over their bounds less the reach.
     pub ceiling: Floats<T, S>,
 }
 
@@ -39,9 +41,9 @@ pub struct TopTwo<T: Packed, S: Simd> {
 impl<T: Packed, S: Simd> Arm<T, S> {
     #[inline(always)]
     pub fn new(simd: S, paying_words: Integers<T, S>, tally: Integers<T, S>) -> Self {
-        let (n, sum) = T::unpack(simd, tally);
+        let (n, _) = T::unpack(simd, tally);
         let width = Floats::<T, S>::from_fn(simd, |lane| width(n[lane].into()).into());
-        Self { paying_words, tally, mean: sum / n, width }
+        Self { paying_words, tally, mean: T::mean(simd, tally), width }
     }
 
     /// The tally after one more pull, with these words.

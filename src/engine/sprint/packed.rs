@@ -51,6 +51,12 @@ pub trait Packed: Score + SimdFloatElement<Bits: From<u32> + Into<u64>> {
         Self::Bits::from(n as u32) << Self::HALF as usize | Self::Bits::from(sum as u32)
     }
 
+    #[inline(always)]
+    fn mean<S: Simd>(simd: S, tally: Integers<Self, S>) -> Floats<Self, S> {
+        let (n, sum) = Self::unpack(simd, tally);
+        sum / n
+    }
+
     /// The pulls and the successes.
     #[inline(always)]
     fn unpack<S: Simd>(simd: S, tally: Integers<Self, S>) -> (Floats<Self, S>, Floats<Self, S>) {

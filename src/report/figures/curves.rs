@@ -117,7 +117,8 @@ pub fn regret(contest: &Contest, all: &[Curves], loss: &str) -> [(&'static str, 
             curves.line(rows.iter().map(point))
         };
         let mut series = all.iter().map(line).collect_vec();
-        // The bound holds only in the limit. With close arms it lies far above every curve, and would flatten them.
+        // The bound holds only in the limit.
+        // With close arms it lies far above every curve, and would flatten them.
         let ceiling =
             3.0 * series.iter().flat_map(|line| &line.points).map(|point| point.y).fold(0.0, f64::max);
         if let Some(slope) = contest.environment.lai_robbins().filter(|&slope| slope > 0.0) {

@@ -106,7 +106,8 @@ fn thinned(rounds: &[f64], log: bool, points: f64) -> Vec<usize> {
     (0..rounds.len()).filter(|&place| place + 1 == rounds.len() || bin(place) != bin(place + 1)).collect()
 }
 
-/// An axis for shares and rates. Over a very long horizon all their change comes early, where only a log axis has room.
+/// An axis for shares and rates.
+/// Over a very long horizon all their change comes early, where only a log axis has room.
 fn axis_of_rates(rounds: &[f64]) -> Axis {
     if rounds[rounds.len() - 1] > 1e5 * rounds[0] { Axis::log("Round") } else { Axis::from_zero("Round") }
 }

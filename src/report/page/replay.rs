@@ -17,7 +17,7 @@ const MOST_ROUNDS: u64 = 100_000;
 /// The posteriors need every earlier round, and these take a few seconds to play.
 const LATEST_START: u64 = 100_000_000;
 
-/// Rewards learnt. Unless they are 0 or 1, they are measured from the arm's first, so that no digits are lost.
+/// Rewards learnt. Unless they are 0 or 1, they are measured from the arm's first, to keep their digits.
 #[derive(Default, Clone, Copy)]
 struct Tally {
     pulls: u64,
@@ -40,25 +40,30 @@ pub fn replay_page(replay: &Replay, rounds: RangeInclusive<u64>) -> Result<Strin
         true => "The Beta posterior of each arm's rate, from all the rewards learnt so far",
         false => "Each arm's mean reward so far, spread by its standard error",
     };
+    let marks = if is_binary { "A full mark paid, and a faint one did not" } else { "" };
+    let caption = |title: &str, note: &str| html! { figcaption { strong { (title) } span { (note) } } };
     let body = html! {
         h1 { (printable(&title)) }
         p.note {
-            (printable(&cell.environment_label.full)) " · seed " (replay.study.seed) " · rounds " (count(from))
-            " to " (count(to)) " of " (count(cell.environment.horizon))
+            (printable(&cell.environment_label.full)) " · seed " (replay.study.seed)
+            " · rounds " (count(from)) " to " (count(to)) " of " (count(cell.environment.horizon))
             @if to < *rounds.end() { " (a page holds " (count(MOST_ROUNDS)) "; choose others with --from)" }
         }
         p { (printable(&cell.strategy.describe(&cell.stage()))) }
         .controls #trial data-trial=(data(replay, from, to, is_binary)?) {
-            div { button #play type="button" { "Play" } input #round type="range" min=(from) max=(to) value=(to) aria-label="Round"; }
+            div {
+                button #play type="button" { "Play" }
+                input #round type="range" min=(from) max=(to) value=(to) aria-label="Round";
+            }
             output #status for="round" {}
         }
         .figures {
             figure.wide {
-                figcaption { strong { "The arm chosen in each round" } span { @if is_binary { "A full mark paid, and a faint one did not" } } }
+                (caption("The arm chosen in each round", marks))
                 svg.drawing #choices {}
             }
-            figure { figcaption { strong { "Histogram of choices" } span { "Pulls since round 1" } } svg.drawing #histogram {} }
-            figure { figcaption { strong { "Beliefs" } span { (beliefs) } } svg.drawing #beliefs {} }
+            figure { (caption("Histogram of choices", "Pulls since round 1")) svg.drawing #histogram {} }
+            figure { (caption("Beliefs", beliefs)) svg.drawing #beliefs {} }
         }
     };
     Ok(document(&title, body, include_str!("replay.js")))
@@ -92,13 +97,13 @@ fn data(replay: &Replay, from: u64, to: u64, is_binary: bool) -> Result<Value> {
     let most_pulled = (0..arms).sorted_by_key(|arm| std::cmp::Reverse(pulls.get(arm)));
     let shown = most_pulled.take(2 * MOST_SERIES).sorted().enumerate().map(|(place, arm)| {
         let lessons = lessons.iter().filter(|((_, learner), _)| *learner == arm);
-        let lessons = lessons.map(|((round, _), tally)| (round, tally.pulls, tally.sum, tally.squares)).collect_vec();
+        let lessons = lessons.map(|((round, _), tally)| (round, tally.pulls, tally.sum, tally.squares));
         json!({
-            "arm": arm, "name": arm_name(cell, arm), "colour": Look::nth(place).colour(), "prior": priors[arm],
-            "pulls": earlier_pulls[arm], "origin": origins[arm], "lessons": lessons,
+            "arm": arm, "name": arm_name(cell, arm), "colour": Look::nth(place).colour(),
+            "prior": priors[arm], "pulls": earlier_pulls[arm], "origin": origins[arm],
+            "lessons": lessons.collect_vec(),
         })
     });
-    Ok(
-        json!({ "from": from, "binary": is_binary, "armCount": arms, "arms": shown.collect_vec(), "steps": steps }),
-    )
+    let shown = shown.collect_vec();
+    Ok(json!({ "from": from, "binary": is_binary, "armCount": arms, "arms": shown, "steps": steps }))
 }

@@ -18,7 +18,7 @@ pub static KIND: Kind = Kind {
             "The share is then min(epsilon, decay / t).",
         ),
     ],
-    leaper: Some(leap::Greedy::boxed),
+    leaping: Some(leap::GREEDY),
     // Until then, two means that differ do so by at least a single's step.
     last_in_singles: Some(1 << 13),
     searches: |_| false,

@@ -28,7 +28,7 @@ pub static KIND: Kind = Kind {
     unit_rewards: true,
     reads: Reads::Successes,
     complete,
-    leaper: Some(leap::Thompson::boxed),
+    leaping: Some(leap::THOMPSON),
     ..Kind::new("thompson", build)
 };
 

@@ -15,7 +15,7 @@ pub static KIND: Kind = Kind {
         Number(2.0),
         "How much to explore. Sutton and Barto's c is the square root of this one.",
     )],
-    leaper: Some(leap::Ucb::boxed),
+    leaping: Some(leap::UCB),
     last_in_singles: Some(SINGLE_PRECISION as u64),
     searches: |arms| arms <= MOST_SEARCHED,
     ..Kind::new("ucb1", build)

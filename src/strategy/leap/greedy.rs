@@ -1,6 +1,6 @@
 //! ε-greedy: while the best mean cannot change hands, every round has the same chances.
 
-use super::{Course, Leaper, Line};
+use super::{Course, Leaper, Leaping, Line};
 use crate::random::{Stream, open_uniform, wait};
 use crate::strategy::kinds::epsilon_greedy::Epsilon;
 use crate::strategy::play::{always, explored};
@@ -13,7 +13,9 @@ const ROUNDS_BEFORE_MIXING: u64 = 1 << 15;
 /// About how many stepped rounds one stretch of the leader's costs.
 const STRETCH_COST: f64 = 60.0;
 
-pub struct Greedy {
+pub const GREEDY: Leaping = Leaping { earliest: 1 << 15, build: Greedy::boxed };
+
+struct Greedy {
     epsilon: Epsilon,
     initial: f64,
     at_random: bool,
@@ -21,7 +23,7 @@ pub struct Greedy {
 }
 
 impl Greedy {
-    pub fn boxed(strategy: &Strategy, _: usize) -> Box<dyn Leaper> {
+    fn boxed(strategy: &Strategy, _: usize) -> Box<dyn Leaper> {
         let (initial, at_random) = (strategy.value("initial"), strategy.breaks_ties_at_random());
         Box::new(Self { epsilon: Epsilon::of(strategy), initial, at_random, eager: false })
     }

@@ -4,11 +4,11 @@ mod greedy;
 mod thompson;
 mod ucb;
 
-pub(super) use greedy::Greedy;
-pub(super) use thompson::Thompson;
-pub(super) use ucb::Ucb;
+pub(super) use greedy::GREEDY;
+pub(super) use thompson::THOMPSON;
+pub(super) use ucb::UCB;
 
-use super::Tally;
+use super::{Strategy, Tally};
 use crate::random::Stream;
 
 /// One trial on stationary Bernoulli arms, whose rewards are learnt at once.
@@ -49,13 +49,17 @@ pub struct Line {
     pub base: f64,
 }
 
+/// How a kind leaps.
+#[derive(Clone, Copy)]
+pub struct Leaping {
+    /// Before this round, reading the curves from leaps would cost more than the rounds that they save.
+    pub earliest: u64,
+    /// Builds a strategy's leaper, for so many arms.
+    pub build: fn(&Strategy, usize) -> Box<dyn Leaper>,
+}
+
 /// Between its calls of `begin`, a leaper may keep a plan. It keeps nothing longer.
 pub trait Leaper {
-    /// Before this round, reading the curves from leaps would cost more than the rounds that they save.
-    fn earliest(&self) -> u64 {
-        1 << 15
-    }
-
     /// Says whether leaps should cost less than stepping in vectors. If `eager`, they will be taken
     /// regardless, and should begin as soon as they are valid.
     fn begin(&mut self, course: &dyn Course, eager: bool) -> bool;

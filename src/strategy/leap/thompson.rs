@@ -3,7 +3,7 @@
 //! Draws are logits. Each arm has a clock that rings, in each round, with a chance that bounds its
 //! crossing. A ring is thinned to a true crossing, and all rounds between rings are the leader's.
 
-use super::{Course, Leaper, Line};
+use super::{Course, Leaper, Leaping, Line};
 use crate::probability::{LogitBeta, logistic};
 use crate::random::{Stream, exponential, logit_of_beta, open_uniform, wait};
 use crate::strategy::{Strategy, best_of};
@@ -15,7 +15,9 @@ const RING_COST: f64 = 250.0;
 const STRETCH_COST: f64 = 50.0;
 const PLAN_COST: f64 = 400.0;
 
-pub struct Thompson {
+pub const THOMPSON: Leaping = Leaping { earliest: 1 << 13, build: Thompson::boxed };
+
+struct Thompson {
     priors: Vec<[f64; 2]>,
     eager: bool,
     plan: Option<Plan>,
@@ -35,7 +37,7 @@ struct Plan {
 }
 
 impl Thompson {
-    pub fn boxed(strategy: &Strategy, arms: usize) -> Box<dyn Leaper> {
+    fn boxed(strategy: &Strategy, arms: usize) -> Box<dyn Leaper> {
         let draws = vec![0.0; arms];
         Box::new(Self { priors: strategy.priors(arms), eager: false, plan: None, rings: Vec::new(), draws })
     }
@@ -150,10 +152,6 @@ impl Thompson {
 }
 
 impl Leaper for Thompson {
-    fn earliest(&self) -> u64 {
-        1 << 13
-    }
-
     fn begin(&mut self, course: &dyn Course, eager: bool) -> bool {
         // Planning itself is not worth it while the other arms have had a fifth of the rounds.
         let most_pulls = course.tallies().iter().map(|tally| tally.n).fold(0.0, f64::max);

@@ -1,6 +1,6 @@
 //! UCB1: the leader keeps the rounds for as long as its index is sure to stay above a ceiling over the rest.
 
-use super::{Course, Leaper, Line};
+use super::{Course, Leaper, Leaping, Line};
 use crate::random::Stream;
 use crate::strategy::play::ln_t;
 use crate::strategy::{Strategy, Tally, best_of};
@@ -10,7 +10,9 @@ const STRETCHES: usize = 8;
 /// With so few arms, stepped rounds are mostly sprinted, and cost far less.
 const FEW_ARMS: usize = 16;
 
-pub struct Ucb {
+pub const UCB: Leaping = Leaping { earliest: 1 << 15, build: Ucb::boxed };
+
+struct Ucb {
     c: f64,
     at_random: bool,
     /// Each arm's mean and 1 / sqrt(n).
@@ -18,7 +20,7 @@ pub struct Ucb {
 }
 
 impl Ucb {
-    pub fn boxed(strategy: &Strategy, _: usize) -> Box<dyn Leaper> {
+    fn boxed(strategy: &Strategy, _: usize) -> Box<dyn Leaper> {
         Box::new(Self {
             c: strategy.value("c"),
             at_random: strategy.breaks_ties_at_random(),

@@ -1,36 +1,25 @@
 //! A strategy at play across lanes: a kind's [`Rule`], inside the shared keys that a [`Player`] applies.
 
-mod bout;
-mod changed;
-mod chooser;
 mod cue;
 mod explore;
 mod index;
 mod memory;
 mod player;
-mod podium;
-mod standings;
+mod rank;
 mod stopping;
-mod tallies;
-mod tournament;
-mod variances;
 mod warm_up;
 mod weights;
 
-pub(super) use bout::Entry;
-pub(super) use changed::{Changed, Stat};
-pub use chooser::best_of;
-pub(super) use chooser::{Chooser, Ties, always, share_of_best};
 pub use cue::{Aim, Cue, width};
 pub use explore::Exploration;
 pub(super) use explore::explored;
 pub(super) use index::{Anchor, Highest, Index, Reach};
-pub(super) use memory::Memory;
+pub(super) use memory::{Changed, Memory, Stat};
+pub use memory::{Sheet, Tallies, Tally};
 pub use player::{Fault, Plan, Player};
-pub(super) use standings::Standings;
+pub use rank::best_of;
+pub(super) use rank::{Chooser, Entry, Standings, Ties, Tournaments, always, share_of_best};
 pub use stopping::Decision;
-pub use tallies::{Sheet, Tallies, Tally};
-pub(super) use tournament::Tournaments;
 pub(super) use weights::Weights;
 
 use super::{Stage, Strategy};

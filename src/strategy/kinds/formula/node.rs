@@ -89,7 +89,9 @@ fn apply(set: InstructionSet, function: Function, a: Value, b: Value, values: &m
     macro_rules! loops {
         ($($name:ident)+) => {
             match function {
-                $(Function::$name => vectorized!(set, map(a, b, values, #[inline(always)] |a, b| Function::$name.apply(a, b))),)+
+                $(Function::$name => vectorized!(set, {
+                    map(a, b, values, #[inline(always)] |a, b| Function::$name.apply(a, b))
+                }),)+
             }
         };
     }

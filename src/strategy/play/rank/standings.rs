@@ -1,6 +1,5 @@
 //! Each lane's best mean, without a search in most rounds.
 
-use super::Changed;
 use super::chooser::tied_for_best;
 use super::podium::Podium;
 use crate::random::Lanes;
@@ -8,6 +7,7 @@ use crate::simd::math::{below, max, min};
 use crate::simd::{
     Argmax, Grid, InstructionSet, Mask, Row, at_most, differing, lanes_in, locate, scatter, vectorized,
 };
+use crate::strategy::play::Changed;
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, mask64x8};
 use itertools::izip;
@@ -51,31 +51,36 @@ impl Standings {
 
     pub fn refresh(&mut self, changed: &Changed) {
         vectorized!(self.set, |simd| {
-            let (this, changed) = (&mut *self, changed);
-            let (means, width) = (&mut *this.means, changed.width);
-            let rivals = differing(simd, &this.slots, &changed.slots, width);
-            let (leads, ceilings) = (this.leads.as_chunks_mut().0, this.ceilings.as_chunks_mut().0);
-            let rows = izip!(leads, ceilings, changed.mean.as_chunks().0, rivals.to_le_bytes());
-            for (leads, ceilings, mean, bits) in rows.take(width / 8) {
-                let (is_rival, mean) =
-                    (mask64x8::from_bitmask(simd, bits.into()), f64x8::load_array_ref(simd, mean));
-                let (lead, ceiling) =
-                    (f64x8::load_array_ref(simd, leads), f64x8::load_array_ref(simd, ceilings));
-                is_rival.select(lead, mean).store_array(leads);
-                is_rival.select(ceiling.max(mean), ceiling).store_array(ceilings);
-            }
-            if this.podiums.is_empty() {
-                lanes_in(rivals).for_each(|lane| means[changed.slots[lane] as usize] = changed.mean[lane]);
-            } else if changed.is_one_arm {
-                let arm = changed.slots[0] / width as u32;
-                izip!(&mut this.podiums, &*changed.mean).for_each(|(podium, &mean)| podium.reset(arm, mean));
-            } else {
-                for lane in lanes_in(rivals) {
-                    this.podiums[lane].set(changed.slots[lane] / width as u32, changed.mean[lane]);
-                }
-            }
-            this.unsure = at_most(simd, &this.leads, &this.ceilings, width);
+            let rivals = differing(simd, &self.slots, &changed.slots, changed.width);
+            self.follow(simd, changed, rivals);
+            self.store(changed, rivals);
+            self.unsure = at_most(simd, &self.leads, &self.ceilings, changed.width);
         });
+    }
+
+    /// A changed mean is the new lead, or in the lanes of `rivals` may raise the ceiling.
+    #[inline(always)]
+    fn follow<S: Simd>(&mut self, simd: S, changed: &Changed, rivals: Mask) {
+        let (leads, ceilings) = (self.leads.as_chunks_mut().0, self.ceilings.as_chunks_mut().0);
+        let rows = izip!(leads, ceilings, changed.mean.as_chunks().0, rivals.to_le_bytes());
+        for (leads, ceilings, mean, bits) in rows.take(changed.width / 8) {
+            let is_rival = mask64x8::from_bitmask(simd, bits.into());
+            let (mean, ceiling) = (f64x8::load_array(simd, *mean), f64x8::load_array(simd, *ceilings));
+            is_rival.select(f64x8::load_array(simd, *leads), mean).store_array(leads);
+            is_rival.select(ceiling.max(mean), ceiling).store_array(ceilings);
+        }
+    }
+
+    #[inline(always)]
+    fn store(&mut self, Changed { slots, mean, width, is_one_arm, .. }: &Changed, rivals: Mask) {
+        let (means, arm) = (&mut *self.means, |lane: usize| slots[lane] / *width as u32);
+        if self.podiums.is_empty() {
+            lanes_in(rivals).for_each(|lane| means[slots[lane] as usize] = mean[lane]);
+        } else if *is_one_arm {
+            izip!(&mut self.podiums, &**mean).for_each(|(podium, &mean)| podium.reset(arm(0), mean));
+        } else {
+            lanes_in(rivals).for_each(|lane| self.podiums[lane].set(arm(lane), mean[lane]));
+        }
     }
 
     /// Each lane's arm with the best mean. Among tied arms, the lane's word chooses.

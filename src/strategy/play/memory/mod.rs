@@ -1,11 +1,18 @@
 //! What a strategy has learnt about each arm, and the ways in which it forgets.
 
-use super::tallies::average;
-use super::variances::Variances;
-use super::{Changed, Setup, Sheet, Stat, Tallies, Tally};
+mod changed;
+mod tallies;
+mod variances;
+
+pub use changed::{Changed, Stat};
+pub use tallies::{Sheet, Tallies, Tally};
+
+use super::Setup;
 use crate::simd::math::max;
 use crate::simd::{Grid, Ring, Row, vectorized};
 use itertools::izip;
+use tallies::average;
+use variances::Variances;
 
 /// A discounted count stops here, so that an index which divides by it stays finite.
 const LEAST_COUNT: f64 = 1e-30;

@@ -1,8 +1,8 @@
 //! The highest score, with ties broken as `ties` says.
 
-use super::Setup;
 use crate::random::{Purpose, Stream, Words};
 use crate::simd::{Along, Argmax, Grid, MAX_WIDTH, Score};
+use crate::strategy::play::Setup;
 use rand::RngExt;
 
 /// The words that choose among tied arms. There are none where the first of them wins.

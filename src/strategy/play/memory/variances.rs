@@ -1,10 +1,11 @@
 //! The variance of each arm's rewards, for the kinds that read it.
 
-use super::{Changed, Setup};
+use super::Changed;
 use crate::environment::Rewards;
 use crate::simd::math::max;
 use crate::simd::{Grid, Row, gather, vectorized};
 use crate::strategy::kind::Reads;
+use crate::strategy::play::Setup;
 use itertools::izip;
 
 pub(super) enum Variances {

@@ -29,7 +29,7 @@ pub struct Changed {
 
 impl Changed {
     /// The first arm, untried.
-    pub(super) fn new(&Lanes { set, width, .. }: &Lanes) -> Box<Self> {
+    pub fn new(&Lanes { set, width, .. }: &Lanes) -> Box<Self> {
         let (zeros, slots) = (Row::of(0.0), Row::lanes());
         Box::new(Self {
             n: zeros,

@@ -4,10 +4,10 @@
 //! any other when the level passes the point at which its two lines cross.
 
 use super::bout::{Bout, Bouts, Entry};
-use super::{Changed, Stat};
 use crate::random::Lanes;
 use crate::simd::math::below;
 use crate::simd::{Grid, Row, vectorized};
+use crate::strategy::play::{Changed, Stat};
 use itertools::izip;
 
 /// The lanes go up or down their trees together, so that they wait for memory together.
