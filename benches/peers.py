@@ -173,6 +173,13 @@ def cpu_time() -> float:
     return time.process_time() + workers.ru_utime + workers.ru_stime
 
 
+def timed(run: Run) -> tuple[float, float, Floats]:
+    """The seconds by the clock and on the CPU, and the regrets."""
+    wall, cpu = time.perf_counter(), cpu_time()
+    regrets = run()
+    return time.perf_counter() - wall, cpu_time() - cpu, regrets
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time a Bernoulli bandit simulation.")
     parser.add_argument("peer", choices=PEERS)
@@ -181,6 +188,7 @@ def main() -> None:
     parser.add_argument("--horizon", type=int, default=10_000)
     parser.add_argument("--trials", type=int, default=100)
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--repeats", type=int, default=1, help="report the quickest of so many runs")
     args = parser.parse_args()
     if args.strategy == "kl-ucb" and args.peer != "numba":
         parser.error("kl-ucb is available only with numba")
@@ -190,9 +198,7 @@ def main() -> None:
         parser.error("need --horizon >= 1, --threads >= 1 and --trials >= 2, a multiple of --threads")
 
     run = PEERS[args.peer](Job(args.strategy, args.arms, args.horizon, args.trials, args.threads))
-    wall, cpu = time.perf_counter(), cpu_time()
-    regrets = run()
-    wall, cpu = time.perf_counter() - wall, cpu_time() - cpu
+    wall, cpu, regrets = min((timed(run) for _ in range(args.repeats)), key=lambda timing: timing[0])
     report = vars(args) | {
         "arms": len(args.arms),
         "seconds": round(wall, 6),

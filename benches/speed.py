@@ -22,6 +22,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 TEN = (0.5,) + (0.4,) * 9
 THREE = ("thompson", "ucb1", "epsilon-greedy")
+LONG_SECONDS = 5  # A run that takes longer is not repeated.
 Rows = Iterator[list[str]]
 
 
@@ -83,7 +84,10 @@ class Bench:
         return Timing(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
     def ours(self, study: Study) -> Timing:
-        return min((self.once(study) for _ in range(self.repeats)), key=lambda timing: timing.wall)
+        timings = [self.once(study)]
+        while len(timings) < self.repeats and timings[0].wall < LONG_SECONDS:
+            timings.append(self.once(study))
+        return min(timings, key=lambda timing: timing.wall)
 
     def peer(self, study: Study, name: str = "numba") -> float:
         """Its seconds for the study, scaled up from a share of the trials where all would take long."""
@@ -94,11 +98,8 @@ class Bench:
         arms = ",".join(map(str, study.arms))
         command = [sys.executable, str(HERE / "peers.py"), name, study.kind, f"--arms={arms}"]
         command += [f"--horizon={study.horizon}", f"--trials={trials}", f"--threads={self.threads}"]
-        runs = (
-            json.loads(subprocess.check_output(command))
-            for _ in range(min(self.repeats, 2 if per_trial < 1 else 1))
-        )
-        return min(float(run["seconds"]) for run in runs) * study.trials / trials
+        command += [f"--repeats={self.repeats if per_trial < 1 else 1}"]
+        return float(json.loads(subprocess.check_output(command))["seconds"]) * study.trials / trials
 
     def fastest_peer(self, study: Study) -> float:
         names = ["numba", "numpy"] if len(study.arms) >= 100 and study.kind != "thompson" else ["numba"]
@@ -135,7 +136,7 @@ def one_second(bench: Bench) -> Rows:
     """The smallest studies that take the fastest peer a second, which is where fixed costs count most."""
 
     def ratio(study: Study, grow: Callable[[Study, float], Study]) -> str:
-        study = grow(study, 1 / bench.fastest_peer(study))
+        study = grow(study, 1 / replace(bench, repeats=1).fastest_peer(study))
         return f"{bench.fastest_peer(study) / bench.ours(study).wall:.1f}×"
 
     def more_trials(study: Study, factor: float) -> Study:
@@ -146,7 +147,7 @@ def one_second(bench: Bench) -> Rows:
         return replace(study, horizon=max(1000, warm_up + round((study.horizon - warm_up) * factor)))
 
     yield ["Arms", *(f"`{kind}`, {shape}" for shape in ("short", "long") for kind in THREE)]
-    for count in (2, 3, 10, 20, 40, 100, 300, 1000, 3000, 10_000):
+    for count in (2, 10, 30, 100, 300, 1000, 10_000):
         arms = tuple(0.4 + mean / 10 for mean in spread(count))
         short = Study(arms=arms, horizon=max(1000, 3 * count), trials=max(64, 1000 // count * 64))
         long = Study(arms=arms, horizon=count + 10**6 // count, trials=64)
@@ -157,12 +158,9 @@ def one_second(bench: Bench) -> Rows:
 def shapes(bench: Bench) -> Rows:
     yield ["Study", *(f"`{kind}`" for kind in THREE)]
     for name, study in {
-        "2 arms": Study(arms=(0.5, 0.45), trials=20_000),
         "100 arms": Study(arms=spread(100), trials=1024),
         "1,000 arms": Study(arms=spread(1000), trials=256),
-        "10,000 arms × 15,000 rounds × 64 trials": Study(arms=spread(10_000), horizon=15_000, trials=64),
         "100 rounds × 1,000,000 trials": Study(horizon=100, trials=1_000_000),
-        "1,000 rounds × 100,000 trials": Study(horizon=1000, trials=100_000),
         "Rates near 0.001": Study(arms=(0.002,) + (0.001,) * 9),
         "Two equal arms × 2,000,000 rounds × 64 trials": Study(arms=(0.3, 0.3), horizon=2_000_000, trials=64),
     }.items():
@@ -266,11 +264,20 @@ def sizes(bench: Bench) -> Rows:
         "10,000 trials × 30 batches of 1e6 rounds": batches(10**6),
         "10,000 trials × 30 batches of 1e8 rounds": batches(10**8),
     }.items():
-        timing = bench.ours(study) if study.trials <= 100 else bench.once(study)
+        timing = bench.ours(study)
         yield [name, f"{timing.wall:.3g}", f"{timing.peak_mib:.0f}"]
 
 
-TABLES: list[Callable[[Bench], Rows]] = [headline, one_second, shapes, leaps, crossover, catalogue, environments, sizes]
+TABLES: list[Callable[[Bench], Rows]] = [
+    headline,
+    one_second,
+    shapes,
+    leaps,
+    crossover,
+    catalogue,
+    environments,
+    sizes,
+]
 
 
 def main() -> None:
