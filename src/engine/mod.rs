@@ -34,6 +34,8 @@ pub const VERSION: u32 = 2;
 /// those that fit the second.
 const SLOTS_SEARCHED: usize = 1 << 11;
 const SLOTS_HELD: usize = 1 << 15;
+/// The most rewards that a group keeps for a window, a batch or a delay, unless one vector needs more.
+const MOST_REMEMBERED: u64 = 1 << 21;
 
 /// One cell, ready to play.
 pub struct Simulation<'a> {
@@ -104,11 +106,11 @@ impl<'a> Simulation<'a> {
     fn width(&self) -> usize {
         let Environment { batch, delay, .. } = *self.environment;
         let remembered = self.strategy.number("window").unwrap_or(0.0) as u64 + batch + delay;
-        if remembered > 100_000 && !self.may_leap() {
-            return VECTOR;
-        }
         let reads_all = self.strategy.searches(self.arms) || self.environment.moves();
-        let lanes = if reads_all { SLOTS_SEARCHED } else { SLOTS_HELD } / self.arms;
+        let mut lanes = if reads_all { SLOTS_SEARCHED } else { SLOTS_HELD } / self.arms;
+        if !self.may_leap() {
+            lanes = lanes.min((MOST_REMEMBERED / remembered) as usize);
+        }
         1 << lanes.clamp(VECTOR, MAX_WIDTH).ilog2()
     }
 

@@ -25,7 +25,7 @@ pub struct Kind {
     pub(super) build: fn(&Setup) -> Box<dyn Rule>,
     pub(super) leaping: Option<Leaping>,
     /// For a rule that gives its `cue`: the last t at which singles choose as it does, on rewards of 0 or 1.
-    pub(super) last_in_singles: Option<u64>,
+    pub(super) last_in_singles: Option<fn(&Strategy) -> u64>,
 }
 
 /// What a rule reads of the rewards learnt, which decides the shared keys that mean something to it.

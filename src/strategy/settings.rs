@@ -144,7 +144,7 @@ impl Strategy {
 
     /// The last t at which a sprint may use singles, where the rule can sprint.
     pub fn last_in_singles(&self) -> Option<u64> {
-        self.record().last_in_singles.filter(|_| self.is_plain())
+        self.record().last_in_singles.filter(|_| self.is_plain()).map(|last| last(self))
     }
 
     /// The rule in words, with its numbers filled in.

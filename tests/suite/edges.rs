@@ -258,3 +258,9 @@ fn rewards_that_could_not_be_held_are_refused() {
         );
     }
 }
+
+#[test]
+fn a_huge_bonus_does_not_hide_the_means() {
+    let results = play(100, 3, "arms = [1, 0]", "kind = 'ucb1', c = 1e15");
+    assert_eq!(column(&results.summary, "optimal_rate"), [1.0]);
+}

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use regret::{InstructionSet, Runner, Spec};
 
 const STRATEGIES: &str = "strategy = [
-    { kind = 'ucb1', c = [0, 0.1, 2] },
+    { kind = 'ucb1', c = [0, 0.1, 2, 1e9] },
     { kind = 'ucb1', ties = 'first', warm_up = 3 },
     { kind = 'epsilon-greedy', epsilon = [0, 0.1, 1] },
     { kind = 'epsilon-greedy', epsilon = 0.7, decay = 900, ties = 'first' },

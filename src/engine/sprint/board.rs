@@ -20,7 +20,7 @@ pub struct Board<T: Packed, S: Simd> {
     sheet: Sheet,
 }
 
-/// Fits a count of paying words into 32 bits. Only all but one of them cannot be told from all.
+/// Fits a count of paying words into 32 bits, with 2³² as `u32::MAX`. A group with that very count steps.
 fn fit(paying_words: u64) -> Option<u32> {
     u32::try_from(paying_words).map_or(Some(u32::MAX), |count| (count < u32::MAX).then_some(count))
 }
@@ -68,7 +68,7 @@ impl<T: Packed, S: Simd> Board<T, S> {
 
     /// Brings the sheet's pulls up to date, and its sums if they are wanted.
     fn fill_sheet(&mut self, with_sums: bool) {
-        let (simd, width) = (self.simd, self.heats.len() * Self::LEN);
+        let (simd, lanes) = (self.simd, self.heats.len() * Self::LEN);
         simd.vectorize(
             #[inline(always)]
             || {
@@ -77,9 +77,9 @@ impl<T: Packed, S: Simd> Board<T, S> {
                     for (number, arm) in heat.arms.iter().enumerate() {
                         let is_held = heat.pulled.simd_eq(T::integer(simd, number as u32));
                         let (n, sum) = T::unpack(simd, select(is_held, heat.held.tally, arm.tally));
-                        T::store::<S>(n, &mut counts[number * width + heat.start..]);
+                        T::store::<S>(n, &mut counts[number * lanes + heat.start..]);
                         if with_sums {
-                            T::store::<S>(sum, &mut sums[number * width + heat.start..]);
+                            T::store::<S>(sum, &mut sums[number * lanes + heat.start..]);
                         }
                     }
                 }

@@ -13,10 +13,10 @@ pub struct Heat<T: Packed, S: Simd> {
     /// The first of its lanes.
     pub start: usize,
     pub arms: Vec<Arm<T, S>>,
-    /// Each lane's last pull, which may be ahead of its place in `arms`.
+    /// Each lane's last pull. Its tally is in `held`, and reaches `arms` by the next search.
     pub pulled: Integers<T, S>,
     pub held: Arm<T, S>,
-    /// Where lanes explore, the leader may not be the arm last pulled.
+    /// The best mean, for rounds that explore. In other rounds, the held arm leads.
     pub leader: Integers<T, S>,
     pub lead: Floats<T, S>,
     /// Over the other arms' means, or over their bounds less the reach.
@@ -49,6 +49,7 @@ impl<T: Packed, S: Simd> Arm<T, S> {
     /// The tally after one more pull, with these words.
     #[inline(always)]
     pub fn flipped(&self, simd: S, words: Integers<T, S>) -> Integers<T, S> {
+        // No place reaches `u32::MAX`, so with that count every word pays.
         let place = (words ^ T::integer(simd, Coins::SIGN)).min(T::integer(simd, u32::MAX - 1));
         let (success, pull) = (T::integer(simd, 1), T::integer(simd, 1) << T::HALF);
         self.tally + select(place.simd_lt(self.paying_words), pull + success, pull)

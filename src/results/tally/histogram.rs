@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// A bucket is an exponent and 7 bits of mantissa, so its middle is within 0.4% of all that it holds.
 const DROPPED_BITS: u32 = 45;
 /// Values wait to be counted together, which keeps the hot path to one flat loop.
-const MOST_WAITING: usize = 4096;
+const MOST_WAITING: usize = 2048;
 
 /// The distribution of values that are not negative.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -40,7 +40,6 @@ impl Histogram {
     /// Counts the last values. This comes before merging, saving or reading.
     pub fn finish(&mut self) {
         self.count_waiting();
-        self.counts.shrink_to_fit();
         self.waiting = Vec::new();
     }
 
@@ -70,6 +69,7 @@ impl Histogram {
             used += usize::from(count > 0);
         }
         self.counts.truncate(used);
+        self.counts.shrink_to_fit();
         self.waiting.clear();
     }
 

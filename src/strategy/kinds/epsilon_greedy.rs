@@ -20,7 +20,7 @@ pub static KIND: Kind = Kind {
     ],
     leaping: Some(leap::GREEDY),
     // Until then, two means that differ do so by at least a single's step.
-    last_in_singles: Some(1 << 13),
+    last_in_singles: Some(|_| 1 << 13),
     searches: |_| false,
     ..Kind::new("epsilon-greedy", build)
 };

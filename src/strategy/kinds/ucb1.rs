@@ -16,13 +16,10 @@ pub static KIND: Kind = Kind {
         "How much to explore. Sutton and Barto's c is the square root of this one.",
     )],
     leaping: Some(leap::UCB),
-    last_in_singles: Some(SINGLE_PRECISION as u64),
+    last_in_singles: Some(last_in_singles),
     searches: |arms| arms <= MOST_SEARCHED,
     ..Kind::new("ucb1", build)
 };
-
-/// Up to this t, one reward from 0 to 1 moves an index by hundreds of a single's steps.
-const SINGLE_PRECISION: f64 = (1 << 15) as f64;
 
 /// With more arms than this, a tournament in each lane is quicker than a search in vectors.
 const MOST_SEARCHED: usize = 256;
@@ -38,12 +35,18 @@ struct Ucb1<T> {
     chooser: Chooser,
 }
 
+/// Up to this t, one reward from 0 to 1 moves an index by hundreds of a single's steps.
+fn last_in_singles(strategy: &Strategy) -> u64 {
+    if strategy.value("c") <= 1000.0 { 1 << 15 } else { 0 }
+}
+
 fn build(setup: &Setup) -> Box<dyn Rule> {
+    let last = last_in_singles(setup.strategy) as f64;
     // A discount changes every arm's index in every round.
     if setup.lanes.arms > MOST_SEARCHED && !setup.strategy.has_any(&["discount"]) {
         Box::new(Crowd::new(setup))
-    } else if setup.t <= SINGLE_PRECISION && setup.stage.rewards != Rewards::Any {
-        build_in::<f32>(setup, SINGLE_PRECISION)
+    } else if setup.t <= last && setup.stage.rewards != Rewards::Any {
+        build_in::<f32>(setup, last)
     } else {
         build_in::<f64>(setup, f64::INFINITY)
     }

@@ -83,7 +83,8 @@ impl<'a> Player<'a> {
     /// Asks the rule, and says in which lanes the warm-up overruled it.
     fn consult(&mut self, round: u64, pulled: Option<&mut Tallies>, arms: &mut [u32]) -> Mask {
         self.outgrow();
-        if self.rule.expires(self.memory.t) | std::mem::take(&mut self.is_behind) {
+        let was_behind = std::mem::take(&mut self.is_behind);
+        if self.rule.expires(self.memory.t) || was_behind {
             self.memory.recall(|changed| self.rule.refresh(changed));
         }
         self.rule.choose(&Turn { round, t: self.memory.t, memory: &self.memory }, arms);

@@ -30,7 +30,9 @@ impl Bout {
     pub fn against(self, other: Self, is_left: bool, level: f64) -> Self {
         let (ours, theirs) = (self.best, other.best);
         let (lead, loss) = (ours.base - theirs.base, f64::from(theirs.slope) - f64::from(ours.slope));
+        // Two infinite bases leave the lead NaN, so a tie is told from the bases themselves.
         let (wins, is_tie) = (lead >= level * loss, (ours.base == theirs.base) & (loss == 0.0));
+        // Only a winner with the smaller slope can be overtaken.
         let crossing = if (loss != 0.0) & (wins == (loss > 0.0)) { lead / loss } else { f64::INFINITY };
         let tied = [self.tied * u32::from(wins | is_tie), other.tied * u32::from(!wins | is_tie)];
         Self {
