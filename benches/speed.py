@@ -9,6 +9,7 @@ Needs numpy and numba, and `cargo build --release`. Each time is the best of `--
 
 import argparse
 import json
+import math
 import os
 import random
 import subprocess
@@ -133,24 +134,25 @@ def spread(count: int) -> tuple[float, ...]:
 
 
 def one_second(bench: Bench) -> Rows:
-    """The smallest studies that take the fastest peer a second, which is where fixed costs count most."""
+    """Small studies, grown until they take the fastest peer a second, which is where fixed costs count most."""
 
     def ratio(study: Study, grow: Callable[[Study, float], Study]) -> str:
-        study = grow(study, 1 / replace(bench, repeats=1).fastest_peer(study))
-        return f"{bench.fastest_peer(study) / bench.ours(study).wall:.1f}×"
+        while (theirs := bench.fastest_peer(study)) < 1:
+            study = grow(study, 1.1 / theirs)
+        return f"{theirs / bench.ours(study).wall:.1f}×"
 
     def more_trials(study: Study, factor: float) -> Study:
-        return replace(study, trials=max(1, round(study.trials * factor / 64)) * 64)
+        return replace(study, trials=math.ceil(study.trials * factor / 64) * 64)
 
     def more_rounds(study: Study, factor: float) -> Study:
         warm_up = 0 if study.kind == "thompson" else len(study.arms)
-        return replace(study, horizon=max(1000, warm_up + round((study.horizon - warm_up) * factor)))
+        return replace(study, horizon=warm_up + math.ceil((study.horizon - warm_up) * factor))
 
     yield ["Arms", *(f"`{kind}`, {shape}" for shape in ("short", "long") for kind in THREE)]
     for count in (2, 10, 30, 100, 300, 1000, 10_000):
         arms = tuple(0.4 + mean / 10 for mean in spread(count))
         short = Study(arms=arms, horizon=max(1000, 3 * count), trials=max(64, 1000 // count * 64))
-        long = Study(arms=arms, horizon=count + 10**6 // count, trials=64)
+        long = Study(arms=arms, horizon=count + max(1000, 10**6 // count), trials=64)
         ratios = [ratio(replace(short, kind=kind), more_trials) for kind in THREE]
         yield [f"{count:,}", *ratios, *(ratio(replace(long, kind=kind), more_rounds) for kind in THREE)]
 
