@@ -134,7 +134,7 @@ def spread(count: int) -> tuple[float, ...]:
 
 
 def one_second(bench: Bench) -> Rows:
-    """Small studies, grown until they take the fastest peer a second, which is where fixed costs count most."""
+    """Small studies, grown until they take the fastest peer a second. Fixed costs count most there."""
 
     def ratio(study: Study, grow: Callable[[Study, float], Study]) -> str:
         while (theirs := bench.fastest_peer(study)) < 1:
