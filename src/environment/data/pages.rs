@@ -5,9 +5,9 @@
 
 use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom};
-use std::path::Path;
+use std::panic::AssertUnwindSafe;
 
-use polars::prelude::{FileMetadata, ParquetReader, SerReader};
+use polars::prelude::FileMetadata;
 use polars_parquet_format::PageHeader;
 use polars_parquet_format::thrift::protocol::TCompactInputProtocol;
 
@@ -18,13 +18,11 @@ const MOST_HEADER_BYTES: usize = 16 << 20;
 const USUAL_HEADER_BYTES: usize = 256;
 
 /// As [`counts_add_up`], for every column of a file, of which it reads only the headers.
-pub fn has_sound_pages(path: &Path) -> bool {
-    let check = || {
-        let metadata = ParquetReader::new(File::open(path).ok()?).get_metadata().ok()?.clone();
-        let mut file = BufReader::with_capacity(USUAL_HEADER_BYTES, File::open(path).ok()?);
-        Some(metadata.schema().fields().iter().all(|field| counts_add_up(&mut file, &metadata, field.name())))
-    };
-    contain_panics(check).flatten() == Some(true)
+pub fn has_sound_pages(file: &File, metadata: &FileMetadata) -> bool {
+    let mut file = BufReader::with_capacity(USUAL_HEADER_BYTES, file);
+    let check =
+        || metadata.schema().fields().iter().all(|field| counts_add_up(&mut file, metadata, field.name()));
+    contain_panics(AssertUnwindSafe(check)) == Some(true)
 }
 
 /// Whether the pages of this column, which is not nested, hold one value for each row of the file.

@@ -16,7 +16,6 @@ pub use workspace::Workspace;
 
 use super::tables::{Digest, Reader, Table};
 use crate::engine;
-use crate::environment::data::has_sound_pages;
 use crate::error::{Error, Result};
 use crate::spec::Study;
 use manifest::{MANIFEST_FILE, Manifest};
@@ -177,10 +176,10 @@ impl OpenTable {
         if !path.exists() {
             return Err(needs_repair(folder, table, "is missing"));
         }
-        if !has_sound_pages(&path) {
+        let reader = Reader::open(path)?;
+        if !reader.is_sound() {
             return Err(needs_repair(folder, table, "is damaged"));
         }
-        let reader = Reader::open(path)?;
         if reader.run().is_some_and(|run| run != manifest.run) {
             return Err(needs_repair(folder, table, "is from another run than the manifest"));
         }

@@ -1,7 +1,7 @@
 //! Reading any rows of a Parquet file without reading the rest.
 
 use super::{CHUNK, RUN_KEY};
-use crate::environment::data::contain_panics;
+use crate::environment::data::{contain_panics, has_sound_pages};
 use crate::error::{At, Error, Result};
 use polars::io::parquet::metadata::FileMetadataRef;
 use polars::prelude::{DataFrame, ParallelStrategy, ParquetReader, PolarsResult, SerReader};
@@ -25,6 +25,11 @@ impl Reader {
         let file = File::open(&path).at(&path)?;
         let metadata = decode(&path, &file, |mut reader| reader.get_metadata().cloned())?;
         Ok(Self { path, file, metadata, last: Mutex::new(None) })
+    }
+
+    /// Whether its rows are safe to read.
+    pub fn is_sound(&self) -> bool {
+        has_sound_pages(&self.file, &self.metadata)
     }
 
     pub fn height(&self) -> usize {
