@@ -5,7 +5,6 @@ use super::{Change, Coins, Environment, Family, Source, arms};
 use crate::random::{Lanes, Normals, Purpose};
 use crate::simd::math::ROUNDER;
 use crate::simd::{Grid, Row, lane_max, lanes_in, locate, vectorized};
-use itertools::izip;
 
 pub struct World<'a> {
     lanes: Lanes,
@@ -41,15 +40,16 @@ impl<'a> World<'a> {
             }
             _ => (&[][..], None),
         };
-        let (mut means, mut best) = (lanes.grid(0.0), lanes.row(0.0));
-        let shared = environment.fixed_means();
-        if let Some(shared) = &shared {
-            izip!(means.chunks_exact_mut(lanes.width), shared).for_each(|(row, &mean)| row.fill(mean));
+        let (shared, mut best) = (environment.fixed_means(), lanes.row(0.0));
+        let means = if let Some(shared) = &shared {
+            lanes.grid_of(shared.iter().copied())
         } else {
+            let mut means = lanes.grid(0.0);
             for lane in 0..lanes.width {
                 means.set_lane(lane, lanes.width, environment.first_means(lanes.key(lane)));
             }
-        }
+            means
+        };
         lane_max(lanes.set, &means, &mut best);
         let (payer, slots, pulled) = (Payer::new(environment, branch), Row::of(u32::MAX), Row::of(0.0));
         Self {

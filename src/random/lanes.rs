@@ -44,4 +44,11 @@ impl Lanes {
     pub fn grid<T: Copy>(&self, value: T) -> Grid<T> {
         Grid::new(self.arms * self.width, value)
     }
+
+    /// Each arm's value, the same in every lane.
+    pub fn grid_of<T: Copy + Default>(&self, values: impl IntoIterator<Item = T>) -> Grid<T> {
+        let mut grid = self.grid(T::default());
+        grid.chunks_exact_mut(self.width).zip(values).for_each(|(row, value)| row.fill(value));
+        grid
+    }
 }

@@ -15,6 +15,8 @@ const TOGETHER: usize = 4;
 pub trait Scores<T: Score>: Copy {
     fn slots(self) -> usize;
 
+    fn at(self, slot: usize) -> T;
+
     /// Those of `N` vectors, from the slot `first` on.
     fn load<S: Simd, const N: usize>(self, simd: S, first: usize) -> [T::Vector<S>; N];
 }
@@ -32,6 +34,10 @@ impl<T: Score> Scores<T> for &[T] {
         self.len()
     }
 
+    fn at(self, slot: usize) -> T {
+        self[slot]
+    }
+
     #[inline(always)]
     fn load<S: Simd, const N: usize>(self, simd: S, first: usize) -> [T::Vector<S>; N] {
         let lanes = self[first..first + N * VECTOR].as_chunks::<VECTOR>().0;
@@ -43,16 +49,13 @@ impl<T: Score> Scores<T> for &[T] {
     }
 }
 
-impl<T: Score> Along<'_, T> {
-    #[inline(always)]
-    pub fn at(self, slot: usize) -> T {
-        self.distance.mul_add(self.slopes[slot], self.values[slot])
-    }
-}
-
 impl<T: Score> Scores<T> for Along<'_, T> {
     fn slots(self) -> usize {
         self.values.len()
+    }
+
+    fn at(self, slot: usize) -> T {
+        self.distance.mul_add(self.slopes[slot], self.values[slot])
     }
 
     #[inline(always)]

@@ -11,7 +11,7 @@ mod ring;
 mod row;
 mod score;
 
-pub use argmax::{Along, Argmax};
+pub use argmax::{Along, Argmax, Scores};
 pub use grid::Grid;
 pub use ring::Ring;
 pub use row::{Mask, Row, at_most, differing, first_lanes, gather, lanes_in, locate, scatter, sum_of_counts};

@@ -51,7 +51,7 @@ impl Rule for Test {
     fn observe(&mut self, lesson: &Lesson) {
         if self.winners.is_none() && lesson.learnt >= self.length {
             let (width, mut arms) = (self.means.len() / self.arms, vec![0; self.means.len() / self.arms]);
-            self.chooser.pick(&self.means, &mut arms);
+            self.chooser.pick(&*self.means, &mut arms);
             let decide =
                 |(lane, arm)| Decision { arm, stop_round: None, observed: self.means[arm * width + lane] };
             self.winners = Some(arms.iter().map(|&arm| arm as usize).enumerate().map(decide).collect());

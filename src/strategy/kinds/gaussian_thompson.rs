@@ -77,14 +77,14 @@ impl Rule for GaussianThompson {
                 *draw = spread.mul_add(f64::from(z), *centre);
             }
         );
-        self.chooser.pick(&self.draws, arms);
+        self.chooser.pick(&*self.draws, arms);
     }
 
     fn chances(&self, _: &Turn, lane: usize) -> Vec<f64> {
         let centres = self.centres.lane(lane, self.width);
         let top = centres.clone().fold(f64::MIN, max);
         if top.is_infinite() {
-            return self.chooser.chances(&self.centres, lane);
+            return self.chooser.chances(&*self.centres, lane);
         }
         // A narrower posterior would fall between the doubles at its distance from the top.
         let posterior = |(centre, sd)| Gaussian { mean: centre - top, sd: max(sd, 1e-9 * (top - centre)) };

@@ -118,12 +118,12 @@ impl Rule for KlUcb {
 
     fn choose(&mut self, _: &Turn, arms: &mut [u32]) {
         let scores = Along { values: &self.values, slopes: &self.slopes, distance: self.anchor.offset };
-        self.chooser.pick_along(scores, arms);
+        self.chooser.pick(scores, arms);
     }
 
     fn chances(&self, _: &Turn, lane: usize) -> Vec<f64> {
         let scores = Along { values: &self.values, slopes: &self.slopes, distance: self.anchor.offset };
-        self.chooser.chances_along(scores, lane)
+        self.chooser.chances(scores, lane)
     }
 }
 

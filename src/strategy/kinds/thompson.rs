@@ -102,11 +102,7 @@ fn shift<T: Score>(draws: &mut [T], shifts: &[f32]) {
 
 impl Priors {
     fn new(pairs: &[[f64; 2]], lanes: &Lanes) -> Self {
-        let grid = |shape: usize| {
-            let mut grid = lanes.grid(0.0);
-            izip!(grid.chunks_exact_mut(lanes.width), pairs).for_each(|(row, pair)| row.fill(pair[shape]));
-            grid
-        };
+        let grid = |shape: usize| lanes.grid_of(pairs.iter().map(|pair| pair[shape]));
         Self {
             width: lanes.width,
             grids: pairs.iter().any(|pair| *pair != pairs[0]).then(|| [grid(0), grid(1)]),
@@ -166,7 +162,7 @@ impl Rule for Thompson {
         let shifts = self.small_shapes.as_mut().map_or(&[][..], SmallShapes::draw);
         let Some([centres, draws]) = &mut self.doubles else {
             vectorized!(self.set, shift(singles, shifts));
-            return self.chooser.pick(singles, arms);
+            return self.chooser.pick(&*singles, arms);
         };
         vectorized!(self.set, {
             for (draw, centre, &ratio) in izip!(&mut **draws, &**centres, &*singles) {
@@ -174,7 +170,7 @@ impl Rule for Thompson {
             }
             shift(draws, shifts);
         });
-        self.chooser.pick(draws, arms);
+        self.chooser.pick(&**draws, arms);
     }
 
     fn chances(&self, turn: &Turn, lane: usize) -> Vec<f64> {

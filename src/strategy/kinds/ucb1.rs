@@ -88,8 +88,7 @@ impl<T: Score> Rule for Ucb1<T> {
 
     fn choose(&mut self, turn: &Turn, arms: &mut [u32]) {
         self.distance = T::rounded(self.reach.at(self.set, turn.t));
-        self.chooser
-            .pick_along(Along { values: &self.means, slopes: &self.widths, distance: self.distance }, arms);
+        self.chooser.pick(Along { values: &self.means, slopes: &self.widths, distance: self.distance }, arms);
     }
 
     fn cue(&mut self, t: f64) -> Cue<'_> {
@@ -98,7 +97,7 @@ impl<T: Score> Rule for Ucb1<T> {
 
     fn chances(&self, _: &Turn, lane: usize) -> Vec<f64> {
         self.chooser
-            .chances_along(Along { values: &self.means, slopes: &self.widths, distance: self.distance }, lane)
+            .chances(Along { values: &self.means, slopes: &self.widths, distance: self.distance }, lane)
     }
 }
 

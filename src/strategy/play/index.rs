@@ -32,7 +32,7 @@ impl<I: Index + 'static> Highest<I> {
 impl<I: Index> Rule for Highest<I> {
     fn choose(&mut self, turn: &Turn, arms: &mut [u32]) {
         self.index.score(turn, &mut self.scores);
-        self.chooser.pick(&self.scores, arms);
+        self.chooser.pick(&*self.scores, arms);
     }
 
     fn refresh(&mut self, changed: &Changed) {
@@ -44,7 +44,7 @@ impl<I: Index> Rule for Highest<I> {
     }
 
     fn chances(&self, _: &Turn, lane: usize) -> Vec<f64> {
-        self.chooser.chances(&self.scores, lane)
+        self.chooser.chances(&*self.scores, lane)
     }
 }
 

@@ -28,14 +28,12 @@ impl WarmUp {
         let rewards_each = strategy.number("warm_up").filter(|&rewards| rewards > 0.0)?;
         let rounds = strategy.warm_up_rounds(lanes.arms);
         let (length, dealt_rounds) = strategy.number("window").map_or((rounds, rounds), |_| (u64::MAX, 0));
-        let mut order = lanes.grid(0);
-        (0..).zip(order.chunks_exact_mut(lanes.width)).for_each(|(arm, row)| row.fill(arm));
         Some(Self {
             set: lanes.set,
             rewards_each,
             length,
             dealt_rounds,
-            order,
+            order: lanes.grid_of(0..),
             words: strategy.breaks_ties_at_random().then(|| Words::new(lanes, Purpose::Dealing, 1)),
             scores: lanes.grid(0.0),
             chooser: Chooser::new(setup, Purpose::WarmUp),
@@ -75,7 +73,7 @@ impl WarmUp {
                 *score = if learnt < rewards_each { -pulled } else { f64::NEG_INFINITY };
             }
         });
-        self.chooser.pick(&self.scores, &mut self.arms);
+        self.chooser.pick(&*self.scores, &mut self.arms);
         let (mut overruled, width) = (0, arms.len());
         for (lane, (arm, &least_pulled)) in izip!(arms, &*self.arms).enumerate() {
             let is_short = self.scores[least_pulled as usize * width + lane].is_finite();

@@ -1,7 +1,7 @@
 //! The highest score, with ties broken as `ties` says.
 
 use crate::random::{Purpose, Stream, Words};
-use crate::simd::{Along, Argmax, Grid, MAX_WIDTH, Score};
+use crate::simd::{Argmax, MAX_WIDTH, Score, Scores};
 use crate::strategy::play::Setup;
 use rand::RngExt;
 
@@ -38,21 +38,13 @@ impl Chooser {
         }
     }
 
-    pub fn pick<T: Score>(&mut self, scores: &[T], arms: &mut [u32]) {
-        self.argmax.find(scores, self.ties.draw(), arms);
-    }
-
-    pub fn pick_along<T: Score>(&mut self, scores: Along<T>, arms: &mut [u32]) {
+    pub fn pick<T: Score>(&mut self, scores: impl Scores<T>, arms: &mut [u32]) {
         self.argmax.find(scores, self.ties.draw(), arms);
     }
 
     /// Each arm's chance of being picked in one lane.
-    pub fn chances(&self, scores: &Grid<f64>, lane: usize) -> Vec<f64> {
-        share_of_best(scores.lane(lane, self.width), self.ties.are_random())
-    }
-
-    pub fn chances_along<T: Score>(&self, scores: Along<T>, lane: usize) -> Vec<f64> {
-        let slots = (lane..scores.values.len()).step_by(self.width);
+    pub fn chances<T: Score>(&self, scores: impl Scores<T>, lane: usize) -> Vec<f64> {
+        let slots = (lane..scores.slots()).step_by(self.width);
         share_of_best(slots.map(|slot| scores.at(slot).into()), self.ties.are_random())
     }
 }
