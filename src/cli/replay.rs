@@ -4,7 +4,7 @@ use super::study::whole_number;
 use super::tell;
 use crate::error::{At, Error, Result, suggest};
 use crate::report::{Replay, printable, replay_page};
-use crate::results::Folder;
+use crate::results::{Folder, Runner};
 use crate::simd::InstructionSet;
 use crate::spec::{Cell, Label, Study};
 use itertools::Itertools;
@@ -42,10 +42,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let study = Folder::open(&args.folder)?.runnable_study()?;
+    let folder = Folder::open(&args.folder)?;
+    let study = folder.runnable_study()?;
     let cell = choose_cell(&study, args.environment.as_deref(), args.strategy.as_deref())?;
     let replay = Replay { study: &study, cell, trial: args.trial, set: InstructionSet::from_env()? };
     let rounds = replay.rounds(args.from, args.to)?;
+    let number = study.cells.iter().position(|other| std::ptr::eq(other, cell)).expect("it is the study's");
+    Runner::new().threads(1).check_replayable(&folder, &study, number, args.trial)?;
     let Some(path) = args.html else { return replay.write_csv(rounds, io::stdout().lock()) };
     fs::write(&path, replay_page(&replay, rounds)?).at(&path)?;
     tell(format_args!("Wrote {}", printable(&path.to_string_lossy())));

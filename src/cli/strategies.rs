@@ -6,6 +6,8 @@ use itertools::Itertools;
 
 const INTRODUCTION: &str = include_str!("strategies.md");
 
+const UNIT: &str = "`unit` is 1 for rewards from 0 to 1, and otherwise the largest sd among the arms.\n";
+
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -43,15 +45,17 @@ fn listing() -> String {
         format!("{}\n    {}\n{keys}", kind.name, rule(kind))
     };
     let more = "`regret strategies KIND` explains a strategy's keys, and those it shares with others.";
-    format!("{}\n{more}\n", CATALOGUE.iter().map(entry).join("\n"))
+    format!("{}\n{UNIT}{more}\n", CATALOGUE.iter().map(entry).join("\n"))
 }
 
 fn in_full(kind: &Kind) -> String {
     let entry = |key: &Parameter| {
         format!("  {}: {}; default: {}\n      {}\n", key.name, allowed(key), default(kind, key), key.help)
     };
+    let is_scaled = kind.keys().any(|key| matches!(key.default, Fallback::Scaled(..)));
+    let unit = if is_scaled { UNIT } else { "" };
     format!(
-        "{}\n  {}\n  Source: {}\n\n{}",
+        "{}\n  {}\n  Source: {}\n\n{}{unit}",
         kind.name,
         rule(kind),
         kind.source,
@@ -107,6 +111,10 @@ fn fallback(key: &Parameter) -> String {
     match key.default {
         Fallback::Required => "required".into(),
         Fallback::Number(number) => Setting::Number(number).to_string(),
+        Fallback::Scaled(number, 1) => format!("{number} × unit"),
+        Fallback::Scaled(number, -1) => format!("{number} / unit"),
+        Fallback::Scaled(number, power) => format!("{number} × unit^{power}"),
+        Fallback::RewardSd => "the largest sd among the arms".into(),
         Fallback::Flag(flag) => flag.to_string(),
         Fallback::Word(word) => format!("{word:?}"),
         Fallback::Unset(meaning) => meaning.into(),

@@ -144,7 +144,7 @@ impl<'a> Group<'a> {
             tallies.count(&self.world.slots, &self.rewards);
         }
         if self.moves {
-            self.ledger.enter(set, &self.world);
+            self.ledger.enter(set, &self.world, &*self.rewards);
         }
         self.feedback.pass(round, &self.world.slots, &self.rewards, &mut self.player);
         self.player.look(round);
@@ -157,19 +157,27 @@ impl<'a> Group<'a> {
         if !self.moves {
             self.ledger.settle(set, counts, world);
         }
-        vectorized!(set, {
-            for (gap, best, mean) in izip!(&mut *self.gaps, &*world.best, &*world.pulled) {
-                *gap = best - mean;
+        // A table in order says what each pull pays, so there the reward takes the place of the mean.
+        let means = if world.best_column.is_some() { &self.rewards } else { &world.pulled };
+        let optimal = vectorized!(set, {
+            match &world.best_column {
+                Some(best) => {
+                    izip!(&mut *self.gaps, &**means).for_each(|(gap, mean)| *gap = best.gain - mean)
+                }
+                None => izip!(&mut *self.gaps, &*world.best, &**means)
+                    .for_each(|(gap, best, mean)| *gap = best - mean),
             }
             for (pulls, counts) in izip!(&mut self.pulls, counts.chunks_exact(width)) {
                 *pulls = sum_of_counts(&counts[..used]);
             }
+            izip!(&world.best[..used], &*world.pulled).filter(|(best, mean)| best == mean).count() as u64
         });
         watch.see(&View {
             round: self.round,
             arm: &self.arms[..used],
             reward: &self.rewards[..used],
-            mean: &self.world.pulled[..used],
+            mean: &means[..used],
+            optimal,
             gap: &self.gaps[..used],
             regret: &self.ledger.regret[..used],
             expected: &self.ledger.expected[..used],
@@ -188,12 +196,13 @@ impl<'a> Group<'a> {
 
     /// Tells how each trial ended, for trials that never leapt.
     pub fn conclude(mut self, watch: &mut dyn Watch) {
-        let decisions: Vec<_> = (0..self.lanes.used).map(|lane| self.player.decision(lane)).collect();
+        let choose = |lane| (self.player.decision(lane), self.player.remembered(lane));
+        let decisions: Vec<_> = (0..self.lanes.used).map(choose).collect();
         let (tallies, Ledger { regret, optimal_pulls, .. }) =
             (self.keeper.tallies(&mut self.player), &self.ledger);
         let (mut concluder, mut trial) = (Concluder::new(self.simulation), Trial::default());
-        for (lane, (&number, decision)) in izip!(self.trials, decisions).enumerate() {
-            trial.number = number;
+        for (lane, (&number, (decision, remembered))) in izip!(self.trials, decisions).enumerate() {
+            (trial.number, trial.remembered) = (number, remembered);
             trial.tallies.clear();
             trial.tallies.extend(tallies.lane(lane));
             trial.means.clear();

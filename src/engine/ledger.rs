@@ -30,12 +30,21 @@ impl Ledger {
     }
 
     /// Adds one round, for means that move.
-    pub fn enter(&mut self, set: InstructionSet, world: &World) {
+    pub fn enter(&mut self, set: InstructionSet, world: &World, rewards: &[f64]) {
         vectorized!(set, {
-            let sums = izip!(&mut *self.regret, &mut *self.expected, &mut *self.optimal_pulls);
-            for ((regret, expected, optimal), &mean, &best) in izip!(sums, &*world.pulled, &*world.best) {
-                (*regret, *expected) = charge((*regret, *expected), 1.0, mean, best);
+            for (optimal, &mean, &best) in izip!(&mut *self.optimal_pulls, &*world.pulled, &*world.best) {
                 *optimal += f64::from(mean == best);
+            }
+            let sums = izip!(&mut *self.regret, &mut *self.expected);
+            if let Some(best_total) = world.best_column.as_ref().map(|column| column.total) {
+                for ((regret, collected), reward) in izip!(sums, rewards) {
+                    *collected += reward;
+                    *regret = best_total - *collected;
+                }
+            } else {
+                for ((regret, expected), &mean, &best) in izip!(sums, &*world.pulled, &*world.best) {
+                    (*regret, *expected) = charge((*regret, *expected), 1.0, mean, best);
+                }
             }
         });
     }

@@ -28,7 +28,7 @@ use crate::strategy::{Fault, Leaping, Player, Strategy};
 use group::Group;
 
 /// Rises with any change that moves a seeded value.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// The most slots in a group: those that fit the first cache if each round reads them all, and otherwise
 /// those that fit the second.

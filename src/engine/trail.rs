@@ -136,6 +136,7 @@ impl<'a> Trail<'a> {
                 arm: &[arm as u32],
                 reward: reward.as_slice(),
                 mean: &[trial.means[arm]],
+                optimal: u64::from(trial.means[arm] == best),
                 gap: &[best - trial.means[arm]],
                 regret: &[regret],
                 expected: &[expected],

@@ -12,6 +12,8 @@ use itertools::izip;
 pub struct Trial {
     pub number: u64,
     pub tallies: Vec<Tally>,
+    /// The tallies of what a strategy that forgets still remembers. Empty for any other strategy.
+    pub remembered: Vec<Tally>,
     pub means: Vec<f64>,
     pub leapt: u64,
 }
@@ -26,7 +28,7 @@ pub struct Account {
 impl Trial {
     pub fn new(simulation: &Simulation, number: u64) -> Self {
         let means = simulation.environment.first_means(Key::of_trial(simulation.seed, number));
-        Self { number, tallies: vec![Tally::default(); means.len()], means, leapt: 0 }
+        Self { number, tallies: vec![Tally::default(); means.len()], means, ..Self::default() }
     }
 
     pub fn best_mean(&self) -> f64 {
@@ -44,6 +46,7 @@ impl Trial {
 pub struct Concluder {
     seed: u64,
     breaks_ties_at_random: bool,
+    has_stopping_rule: bool,
     pulls: Vec<u64>,
     rewards: Vec<f64>,
 }
@@ -51,7 +54,13 @@ pub struct Concluder {
 impl Concluder {
     pub fn new(&Simulation { seed, strategy, .. }: &Simulation) -> Self {
         let breaks_ties_at_random = strategy.breaks_ties_at_random();
-        Self { seed, breaks_ties_at_random, pulls: Vec::new(), rewards: Vec::new() }
+        Self {
+            seed,
+            breaks_ties_at_random,
+            has_stopping_rule: strategy.stops(),
+            pulls: Vec::new(),
+            rewards: Vec::new(),
+        }
     }
 
     /// The `account` is needed where means move. Otherwise it follows from the pulls.
@@ -92,9 +101,12 @@ impl Concluder {
     }
 
     fn best_observed(&self, trial: &Trial) -> Decision {
-        let means = trial.tallies.iter().map(|tally| tally.mean_or(f64::NEG_INFINITY));
+        let remembers = trial.remembered.iter().any(|tally| tally.n > 0.0);
+        let known = if remembers { &trial.remembered } else { &trial.tallies };
+        let means = known.iter().map(|tally| tally.mean_or(f64::NEG_INFINITY));
         let mut stream = Key::of_trial(self.seed, trial.number).purpose(Purpose::Pick).stream();
         let arm = best_of(means, self.breaks_ties_at_random.then_some(&mut stream));
-        Decision { arm, observed: trial.tallies[arm].mean_or(f64::NAN), stop_round: None }
+        let observed = if self.has_stopping_rule { f64::NAN } else { trial.tallies[arm].mean_or(f64::NAN) };
+        Decision { arm, observed, stop_round: None }
     }
 }

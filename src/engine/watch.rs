@@ -31,7 +31,9 @@ pub struct View<'a> {
     pub reward: &'a [f64],
     /// The mean of the arm pulled in this round.
     pub mean: &'a [f64],
-    /// How far that is below the best mean: 0 for an optimal arm.
+    /// How many of the trials pulled a best arm.
+    pub optimal: u64,
+    /// The regret of this round alone.
     pub gap: &'a [f64],
     /// The sum of the gaps so far.
     pub regret: &'a [f64],
@@ -49,7 +51,7 @@ pub struct Outcome<'a> {
     pub reward: f64,
     pub optimal_pulls: u64,
     pub pick: usize,
-    /// The pick's mean reward as known when it was picked: NaN if it had none.
+    /// The pick's mean reward as known when it was picked: NaN if it had none, or if a stopping rule named no winner.
     pub pick_observed: f64,
     /// 0 when the pick is a best arm.
     pub simple_regret: f64,

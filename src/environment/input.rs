@@ -2,6 +2,7 @@
 
 use super::Rewards;
 use super::data::{Log, Stored, Table};
+use itertools::{Itertools, izip};
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
 
@@ -12,6 +13,9 @@ pub struct Input<T> {
     pub hash: String,
     pub means: Arc<Vec<f64>>,
     pub rewards: Rewards,
+    /// Each arm's variance. Only a spec's defaults need it, so it is not stored.
+    #[serde(skip)]
+    pub(super) variances: Arc<Vec<f64>>,
     /// Empty in a study that was read back, until its inputs are loaded.
     #[serde(skip)]
     pub content: Arc<T>,
@@ -20,12 +24,12 @@ pub struct Input<T> {
 }
 
 impl<T: Stored> Input<T> {
-    fn new(content: T, sums: &[Sum], rewards: Rewards) -> Self {
-        let means = Arc::new(sums.iter().map(Sum::mean).collect());
+    fn new(content: T, means: Vec<f64>, variances: Vec<f64>, rewards: Rewards) -> Self {
         Self {
             hash: content.hash(),
-            means,
+            means: Arc::new(means),
             rewards,
+            variances: Arc::new(variances),
             content: Arc::new(content),
             running_pulls: Arc::default(),
         }
@@ -34,23 +38,37 @@ impl<T: Stored> Input<T> {
 
 impl Input<Table> {
     pub fn of_table(table: Table) -> Self {
-        let mut sums = vec![Sum::default(); table.arm_count()];
-        for row in table.rewards.chunks_exact(sums.len()) {
-            sums.iter_mut().zip(row).for_each(|(sum, &reward)| sum.add(reward, 1.0));
-        }
-        let rewards = widest(table.rewards.iter().copied());
-        Self::new(table, &sums, rewards)
+        let (arms, rewards) = (table.arm_count(), &table.rewards);
+        let means = column_means(rewards, arms, |_, reward| reward);
+        let variances =
+            column_means(rewards, arms, |arm, reward| (reward - means[arm]) * (reward - means[arm]));
+        let kind = widest(rewards.iter().copied());
+        Self::new(table, means, variances, kind)
+    }
+
+    /// Each arm's mean over the first `rows`, and the least and greatest reward in those.
+    pub(super) fn first_rows(&self, rows: u64) -> (Vec<f64>, [f64; 2]) {
+        let rewards = &self.content.rewards[..rows as usize * self.means.len()];
+        let range = rewards.iter().copied().minmax().into_option().unwrap_or_default();
+        (column_means(rewards, self.means.len(), |_, reward| reward), range.into())
     }
 }
 
 impl Input<Log> {
     pub fn of_log(log: Log) -> Self {
-        let mut sums = vec![Sum::default(); log.arm_count()];
-        for (sum, paid) in sums.iter_mut().zip(&log.rewards) {
-            paid.iter().for_each(|&(reward, pulls)| sum.add(reward, pulls as f64));
-        }
-        let rewards = widest(log.rewards.iter().flatten().map(|&(reward, _)| reward));
-        Self::new(log, &sums, rewards)
+        let mean = |paid: &[(f64, u64)], term: &dyn Fn(f64) -> f64| {
+            let mut sum = Sum::default();
+            paid.iter().for_each(|&(reward, pulls)| sum.add(term(reward), pulls as f64));
+            sum.mean()
+        };
+        let moments = |paid: &Vec<(f64, u64)>| {
+            let centre = mean(paid, &|reward| reward);
+            let square = |reward| (reward - centre) * (reward - centre);
+            (centre, if paid.len() > 1 { mean(paid, &square) } else { 0.0 })
+        };
+        let (means, variances) = log.rewards.iter().map(moments).unzip();
+        let kind = widest(log.rewards.iter().flatten().map(|&(reward, _)| reward));
+        Self::new(log, means, variances, kind)
     }
 
     /// The running count of each arm's pulls, reward by reward.
@@ -62,6 +80,15 @@ impl Input<Log> {
         let running = |rewards: &Vec<(f64, u64)>| rewards.iter().scan(0, add).collect();
         self.running_pulls.get_or_init(|| self.content.rewards.iter().map(running).collect())
     }
+}
+
+/// The mean of `term` of each arm's rewards, which are given row by row.
+fn column_means(rewards: &[f64], arms: usize, term: impl Fn(usize, f64) -> f64) -> Vec<f64> {
+    let mut sums = vec![Sum::default(); arms];
+    for row in rewards.chunks_exact(arms) {
+        izip!(0.., &mut sums, row).for_each(|(arm, sum, &reward)| sum.add(term(arm, reward), 1.0));
+    }
+    sums.iter().map(Sum::mean).collect()
 }
 
 fn widest(rewards: impl Iterator<Item = f64>) -> Rewards {

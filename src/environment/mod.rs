@@ -3,20 +3,24 @@
 mod arms;
 mod coins;
 pub mod data;
+mod hindsight;
 mod input;
 mod payer;
+mod shrinkage;
 mod shuffle;
 mod world;
 
 pub use arms::{Arms, Change, Family, Mean};
 pub use coins::Coins;
 pub use input::Input;
+pub use shrinkage::Shrinkage;
 pub use world::World;
 
 use crate::probability::kl;
 use crate::random::Key;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 /// A normal draw is beyond this many sd with probability far below 2^-50.
 const NORMAL_REACH: f64 = 12.0;
@@ -32,9 +36,47 @@ pub struct Environment {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Source {
-    Arms { family: Family, arms: Vec<Arms>, changes: Vec<Change>, drift: f64 },
-    Table { data: Input<data::Table>, shuffle: bool },
-    Log { data: Input<data::Log> },
+    Arms {
+        family: Family,
+        arms: Vec<Arms>,
+        changes: Vec<Change>,
+        drift: f64,
+    },
+    /// A table's rows as a sample, with regret against the columns' means. Only format 1 leaves them unshuffled.
+    Table {
+        data: Input<data::Table>,
+        shuffle: bool,
+    },
+    /// A table's rows in order, with regret against the best column in hindsight. The `means` and the `range`
+    /// of rewards are those up to the horizon.
+    Sequence {
+        data: Input<data::Table>,
+        means: Arc<Vec<f64>>,
+        range: [f64; 2],
+    },
+    Log {
+        data: Input<data::Log>,
+        #[serde(default)]
+        shrinkage: Option<Arc<Shrinkage>>,
+    },
+}
+
+impl Source {
+    pub fn sequence(data: Input<data::Table>, horizon: u64) -> Self {
+        let (means, range) = data.first_rows(horizon);
+        Self::Sequence { data, means: Arc::new(means), range }
+    }
+
+    /// The arms' means, where they come from a file.
+    pub fn file_means(&self) -> Option<&[f64]> {
+        match self {
+            Self::Arms { .. } => None,
+            Self::Log { shrinkage: Some(shrinkage), .. } => Some(&shrinkage.means),
+            Self::Table { data: Input { means, .. }, .. }
+            | Self::Sequence { means, .. }
+            | Self::Log { data: Input { means, .. }, .. } => Some(means),
+        }
+    }
 }
 
 /// The values that rewards can take, from the narrowest set to the widest.
@@ -50,9 +92,7 @@ impl Environment {
     pub fn arm_count(&self) -> usize {
         match &self.source {
             Source::Arms { arms, .. } => arms.iter().map(|arms| arms.count).sum(),
-            Source::Table { data: Input { means, .. }, .. } | Source::Log { data: Input { means, .. } } => {
-                means.len()
-            }
+            file => file.file_means().map_or(0, <[f64]>::len),
         }
     }
 
@@ -60,9 +100,42 @@ impl Environment {
         match &self.source {
             Source::Arms { family: Family::Bernoulli, .. } => Rewards::Binary,
             Source::Arms { family: Family::Gaussian, .. } => Rewards::Any,
-            Source::Table { data, .. } => data.rewards,
-            Source::Log { data } => data.rewards,
+            Source::Table { data, .. } | Source::Sequence { data, .. } => data.rewards,
+            Source::Log { data, .. } => data.rewards,
         }
+    }
+
+    /// The largest sd of any arm's rewards: the unit of a strategy's defaults. Where no arm has any noise, it
+    /// is the spread of the means. It never depends on the horizon.
+    pub fn reward_sd(&self) -> f64 {
+        let largest = |variances: &[f64]| variances.iter().copied().fold(0.0, f64::max).sqrt();
+        let sd = match &self.source {
+            Source::Arms { family: Family::Bernoulli, .. } => self
+                .fixed_means()
+                .map_or(0.5, |rates| largest(&rates.iter().map(|rate| rate * (1.0 - rate)).collect_vec())),
+            Source::Arms { family: Family::Gaussian, .. } => self.gaussian_sd().unwrap_or(0.0),
+            Source::Log { shrinkage: Some(shrinkage), .. } => largest(&shrinkage.variances),
+            Source::Table { data: Input { variances, .. }, .. }
+            | Source::Sequence { data: Input { variances, .. }, .. }
+            | Source::Log { data: Input { variances, .. }, .. } => largest(variances),
+        };
+        let spread = || {
+            let (low, high) = self.first_mean_range();
+            high - low
+        };
+        if sd > 0.0 { sd } else { Some(spread()).filter(|&spread| spread > 0.0).unwrap_or(1.0) }
+    }
+
+    /// The largest sd of Gaussian arms, before or after any change.
+    pub fn gaussian_sd(&self) -> Option<f64> {
+        let Source::Arms { family: Family::Gaussian, arms, changes, .. } = &self.source else { return None };
+        let later = changes.iter().flat_map(|change| &change.arms);
+        arms.iter().chain(later).map(|arms| arms.sd).reduce(f64::max)
+    }
+
+    /// How a log's arms were shrunk towards each other, if they were.
+    pub fn shrinkage(&self) -> Option<&Shrinkage> {
+        if let Source::Log { shrinkage, .. } = &self.source { shrinkage.as_deref() } else { None }
     }
 
     /// Whether each reward is learnt as soon as it is paid.
@@ -70,9 +143,13 @@ impl Environment {
         (self.batch, self.delay) == (1, 0)
     }
 
-    /// Whether means change within a trial.
+    /// Whether what an arm is expected to pay changes within a trial.
     pub fn moves(&self) -> bool {
-        matches!(&self.source, Source::Arms { changes, drift, .. } if !changes.is_empty() || *drift > 0.0)
+        match &self.source {
+            Source::Arms { changes, drift, .. } => !changes.is_empty() || *drift > 0.0,
+            Source::Sequence { .. } => true,
+            Source::Table { .. } | Source::Log { .. } => false,
+        }
     }
 
     /// Whether every pull is an independent coin flip whose chance stays put.
@@ -84,16 +161,15 @@ impl Environment {
     pub fn first_means(&self, trial: Key) -> Vec<f64> {
         match &self.source {
             Source::Arms { arms, .. } => arms::draw_means(arms, trial, 0).collect(),
-            Source::Table { data: Input { means, .. }, .. } | Source::Log { data: Input { means, .. } } => {
-                means.to_vec()
-            }
+            file => file.file_means().unwrap_or_default().to_vec(),
         }
     }
 
     /// The means, if they are the same in every trial and round.
     pub fn fixed_means(&self) -> Option<Vec<f64>> {
         let drawn = self.phases().flatten().any(|arms| !matches!(arms.mean, Mean::Fixed(_)));
-        (!drawn && !self.moves()).then(|| self.first_means(Key::of_trial(0, 0)))
+        let is_fixed = self.source.file_means().is_some() || !(drawn || self.moves());
+        is_fixed.then(|| self.first_means(Key::of_trial(0, 0)))
     }
 
     /// Whether every arm is optimal in every round.
@@ -101,6 +177,7 @@ impl Environment {
         let level = |arms: &[Arms]| arms.iter().flat_map(|arms| arms.mean.range()).all_equal();
         match (&self.source, self.fixed_means()) {
             _ if self.arm_count() == 1 => true,
+            (Source::Sequence { range: [low, high], .. }, _) => low == high,
             (_, Some(means)) => means.iter().all_equal(),
             (Source::Arms { drift, .. }, None) => *drift == 0.0 && self.phases().all(level),
             _ => false,
@@ -121,7 +198,7 @@ impl Environment {
         Some(means.iter().zip(arms::sds(arms)).map(term).sum())
     }
 
-    /// Bounds on every mean, in every trial and round.
+    /// Bounds on what any pull is expected to pay, in every trial and round.
     pub fn mean_range(&self) -> (f64, f64) {
         let ends = self.fixed_means();
         let ends =
@@ -133,8 +210,18 @@ impl Environment {
                 let reach = NORMAL_REACH * drift * (self.horizon as f64).sqrt();
                 (low - reach, high + reach)
             }
+            Source::Sequence { range, .. } => range.into(),
             _ => (low, high),
         }
+    }
+
+    fn first_mean_range(&self) -> (f64, f64) {
+        let ends = match &self.source {
+            Source::Arms { arms, .. } => arms.iter().flat_map(|arms| arms.mean.range()).collect(),
+            Source::Sequence { data, .. } => data.means.to_vec(),
+            file => file.file_means().unwrap_or_default().to_vec(),
+        };
+        ends.into_iter().minmax().into_option().unwrap_or_default()
     }
 
     /// The arms at the start, and after each change that comes before the horizon.

@@ -2,7 +2,7 @@
 
 use super::data::{Log, Table};
 use super::shuffle::Shuffle;
-use super::{Coins, Environment, Family, Rewards, Source, arms};
+use super::{Coins, Environment, Family, Rewards, Shrinkage, Source, arms};
 use crate::random::{Lanes, Normals, Purpose, Stream};
 use crate::simd::{InstructionSet, Row, gather};
 use itertools::izip;
@@ -12,7 +12,7 @@ pub(super) enum Payer<'a> {
     Bernoulli(Coins),
     Gaussian { normals: Normals, sds: Vec<f64> },
     Table { table: &'a Table, shuffles: Vec<Shuffle> },
-    Log { log: &'a Log, ends: &'a [Vec<u64>], streams: Vec<Stream> },
+    Log { log: &'a Log, ends: &'a [Vec<u64>], shrinkage: Option<&'a Shrinkage>, streams: Vec<Stream> },
 }
 
 impl<'a> Payer<'a> {
@@ -30,9 +30,15 @@ impl<'a> Payer<'a> {
                     shuffles: keys.map(|key| Shuffle::new(key, rows)).collect(),
                 }
             }
-            Source::Log { data } if data.rewards != Rewards::Binary => {
+            Source::Sequence { data, .. } => Self::Table { table: &data.content, shuffles: Vec::new() },
+            Source::Log { data, shrinkage } if data.rewards != Rewards::Binary => {
                 let streams = lanes.keys(Purpose::Rewards).map(|key| key.stream()).collect();
-                Self::Log { log: &data.content, ends: data.running_pulls(), streams }
+                Self::Log {
+                    log: &data.content,
+                    ends: data.running_pulls(),
+                    shrinkage: shrinkage.as_deref(),
+                    streams,
+                }
             }
             Source::Arms { .. } | Source::Log { .. } => Self::Bernoulli(Coins::new(lanes)),
         }
@@ -67,11 +73,13 @@ impl<'a> Payer<'a> {
                     *reward = table.rewards[row * table.names.len() + arm as usize];
                 }
             }
-            Self::Log { log, ends, streams } => {
+            Self::Log { log, ends, shrinkage, streams } => {
                 for (reward, stream, &arm) in izip!(&mut **rewards, streams, arms) {
-                    let ends = &ends[arm as usize];
+                    let arm =
+                        shrinkage.map_or(arm as usize, |shrinkage| shrinkage.donor(arm as usize, stream));
+                    let ends = &ends[arm];
                     let pull = stream.random_range(0..ends[ends.len() - 1]);
-                    *reward = log.rewards[arm as usize][ends.partition_point(|&end| end <= pull)].0;
+                    *reward = log.rewards[arm][ends.partition_point(|&end| end <= pull)].0;
                 }
             }
         }

@@ -1,5 +1,6 @@
 //! An environment as a group of trials meets it, round by round.
 
+use super::hindsight::BestColumn;
 use super::payer::Payer;
 use super::{Change, Coins, Environment, Family, Source, arms};
 use crate::random::{Lanes, Normals, Purpose};
@@ -17,6 +18,8 @@ pub struct World<'a> {
     pub shared: Option<Vec<f64>>,
     /// Each lane's best mean.
     pub best: Grid<f64>,
+    /// For a table in order, whose regret is measured against this in place of the best mean.
+    pub best_column: Option<BestColumn<'a>>,
     /// The slot of the arm that each lane pulled last, and its mean.
     pub slots: Row<u32>,
     pub pulled: Row<f64>,
@@ -61,6 +64,10 @@ impl<'a> World<'a> {
             means,
             shared,
             best,
+            best_column: match &environment.source {
+                Source::Sequence { data, .. } => Some(BestColumn::new(&data.content)),
+                _ => None,
+            },
             slots,
             pulled,
         }
@@ -82,6 +89,9 @@ impl<'a> World<'a> {
                 }
             });
             self.moved();
+        }
+        if let Some(best_column) = &mut self.best_column {
+            best_column.add_next_row();
         }
         self.follow(arms);
         self.payer.pay(self.lanes.set, round, &arms[..self.lanes.width], &self.pulled, rewards);

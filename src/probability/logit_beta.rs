@@ -69,6 +69,10 @@ impl LogitBeta {
         (-libm::expm1(moved.map(ln_overlap).sum())).abs().sqrt()
     }
 
+    pub fn mass_above(&self, x: f64) -> f64 {
+        libm::exp(self.tail(x).1)
+    }
+
     /// The mass above `x` over the density there, and the logarithm of that mass.
     fn tail(&self, x: f64) -> (f64, f64) {
         let (a, b, ln_density) = (self.a, self.b, self.ln_density(x).0);

@@ -122,7 +122,7 @@ impl Spec {
         make: impl Fn(usize, u64) -> P + Send + Sync + 'static,
     ) -> Self {
         self.factories
-            .insert(name.trim().to_owned(), Arc::new(move |arms, horizon| Box::new(make(arms, horizon))));
+            .push((name.trim().to_owned(), Arc::new(move |arms, horizon| Box::new(make(arms, horizon)))));
         self.strategy(keys.set("kind", CUSTOM.name).set("name", name))
     }
 

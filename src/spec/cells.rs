@@ -39,15 +39,17 @@ impl<'a> Grid<'a> {
                 let (shared, mut rivals) = (scope.axes.len(), HashSet::new());
                 let recorded = self.recorded(&study.record, &instance)?;
                 for player in players {
+                    let naming = player.naming(&instance);
                     let read = |scope: &mut Scope<'a>| player.instance(scope, &instance, &label.full);
                     each_combination(scope.clone(), read, |strategy, scope| {
                         let cell = Cell {
                             environment_label: label.clone(),
-                            strategy_label: player.naming.label(&scope.axes[shared..]),
+                            strategy_label: naming.label(&scope.axes[shared..]),
                             swept: columns.row(&scope.axes, self.fields.table)?,
                             arm_names: instance.arm_names.clone(),
                             environment: instance.environment.clone(),
                             strategy,
+                            scaled_defaults: player.scaled_defaults(&instance),
                         };
                         if !rivals.insert(cell.strategy_label.full.clone()) {
                             return Err(repeated(&player.fields, "strategies", &cell.strategy_label.full));

@@ -11,7 +11,8 @@ const TAKEN: &str = "environment strategy round regret_mean regret_sd regret_se 
     regret_p50 regret_p75 regret_p95 regret_p99 regret_max reward_mean optimal_rate round_regret_mean \
     round_reward_mean arm name pulls_mean pulls_sd trial regret reward optimal_pulls pick simple_regret \
     stop_round mean pick_rate estimate_bias kind trials horizon pick_correct_rate simple_regret_mean \
-    stop_rate stop_correct_rate stop_round_p50 lower_bound pulls pick_bias leap_share";
+    stop_rate stop_correct_rate stop_round_p50 lower_bound pulls pick_bias leap_share \
+    false_positive_rate pick_bias_se";
 
 /// Strategies that sweep the same key share its column, and so do environments.
 #[derive(Default)]

@@ -35,6 +35,7 @@ enum Origin<'a> {
 pub struct Instance {
     pub environment: Arc<Environment>,
     pub stage: Stage,
+    pub reward_sd: f64,
     pub arm_names: Arc<Vec<(usize, String)>>,
     /// The number of entries in `arms` and `changes`.
     pub listed: usize,
@@ -49,7 +50,7 @@ impl<'a> EnvironmentPlan<'a> {
         };
         let own: &[&str] = match kind {
             "table" => &["path", "columns", "shuffle"],
-            "log" => &["path", "arm", "reward", "count"],
+            "log" => &["path", "arm", "reward", "count", "means"],
             _ => &["arms", "sd", "changes", "drift"],
         };
         let keys = [own, &["name", "kind", "horizon", "batch", "delay"]].concat();
@@ -72,7 +73,7 @@ impl<'a> EnvironmentPlan<'a> {
                 (Origin::Arms(Family::Bernoulli, list), arms)
             }
         };
-        let in_label = ["sd", "changes", "drift", "shuffle", "horizon", "batch", "delay"];
+        let in_label = ["sd", "changes", "drift", "shuffle", "means", "horizon", "batch", "delay"];
         let given = fields.nodes.iter().copied().filter(|node| in_label.contains(&node.key));
         Ok(Self { naming: Naming::new(fields.name()?, default, given), fields, horizon, origin })
     }
@@ -85,6 +86,9 @@ impl<'a> EnvironmentPlan<'a> {
         let delay = self.number(scope, "delay", Bounds::COUNT, 0.0)? as u64;
 
         let (source, arm_names, listed) = match &self.origin {
+            Origin::File(DataFile { source: Source::Table { data, shuffle: false }, names, .. }) => {
+                (Source::sequence(data.clone(), horizon), names.clone(), 0)
+            }
             Origin::File(file) => (file.source.clone(), file.names.clone(), 0),
             &Origin::Arms(family, list) => {
                 let is_gaussian = matches!(family, Family::Gaussian);
@@ -101,6 +105,7 @@ impl<'a> EnvironmentPlan<'a> {
         let environment = Environment { source, horizon, batch, delay };
         Ok(Instance {
             stage: super::stage(&environment),
+            reward_sd: environment.reward_sd(),
             environment: Arc::new(environment),
             arm_names,
             listed,

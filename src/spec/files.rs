@@ -3,7 +3,7 @@
 use super::mistake::{Checked, brief};
 use super::node::{Fields, Node};
 use crate::environment::data::{DataError, LogColumns, read_log, read_table};
-use crate::environment::{Input, Source};
+use crate::environment::{Input, Shrinkage, Source};
 use crate::strategy::Setting;
 use itertools::Itertools;
 use std::collections::HashMap;
@@ -61,15 +61,19 @@ impl<'a> Files<'a> {
     pub fn log(&mut self, fields: &Fields) -> Checked<DataFile> {
         let named = [fields.need("arm", "\"variant\"")?, fields.need("reward", "\"converted\"")?];
         let columns: Vec<String> = named.into_iter().chain(fields.get("count")).map(column).try_collect()?;
-        self.read(fields, "pulls", &columns, |path| {
+        let means = fields.get("means").map_or(Ok("shrunk"), |node| node.word(&["shrunk", "observed"]))?;
+        self.read(fields, "pulls", &[&columns[..], &[means.into()]].concat(), |path| {
             let count = columns.get(2).map(String::as_str);
             let log = read_log(path, LogColumns { arm: &columns[0], reward: &columns[1], count })?;
             let data = Input::of_log(log);
+            let size = |paid: &Vec<(f64, u64)>| paid.iter().map(|&(_, pulls)| pulls as f64).sum();
+            let sizes = data.content.rewards.iter().map(size).collect_vec();
+            let shrinkage = Shrinkage::fit(&data, &sizes).filter(|_| means == "shrunk").map(Arc::new);
             Ok(Content {
                 names: data.content.names.clone(),
                 means: data.means.clone(),
                 size: data.content.rewards.iter().flatten().map(|&(_, pulls)| pulls).sum(),
-                source: Source::Log { data },
+                source: Source::Log { data, shrinkage },
             })
         })
     }
@@ -91,7 +95,15 @@ impl<'a> Files<'a> {
         let Content { source, names, means, size } =
             read(&path).map_err(|error| node.mistake(format!("{shown}: {error}")))?;
         let names = names.iter().map(|name| printable(name)).collect_vec();
-        self.notes.push(format!("read {shown}: {size} {unit}, {}", describe_arms(&names, &means)));
+        let arms = if names.len() == 1 { "1 arm".into() } else { format!("{} arms", names.len()) };
+        self.notes
+            .push(format!("read {shown}: {size} {unit}, {arms}, with means {}", list_means(&names, &means)));
+        if let Source::Log { shrinkage: Some(shrinkage), .. } = &source {
+            self.notes.push(format!(
+                "a log is a sample, so its means are shrunk towards each other, to {}",
+                list_means(&names, &shrinkage.means)
+            ));
+        }
         let file = DataFile {
             rounds: matches!(source, Source::Table { .. }).then_some(size),
             source,
@@ -112,11 +124,11 @@ fn printable(text: &str) -> String {
     text.split(char::is_control).filter(|part| !part.is_empty()).join(" ")
 }
 
-fn describe_arms(names: &[String], means: &[f64]) -> String {
+fn list_means(names: &[String], means: &[f64]) -> String {
     const MOST_SHOWN: usize = 12;
     let four_digits = |mean: f64| Setting::Number(format!("{mean:.3e}").parse().unwrap_or(mean));
     let shown =
         names.iter().zip(means).map(|(name, &mean)| format!("{} = {}", brief(name), four_digits(mean)));
     let more = if names.len() > MOST_SHOWN { ", ..." } else { "" };
-    format!("{} arms, with means {}{more}", names.len(), shown.take(MOST_SHOWN).join(", "))
+    shown.take(MOST_SHOWN).join(", ") + more
 }

@@ -10,6 +10,7 @@ use crate::strategy::Setting;
 use itertools::Itertools;
 
 /// The part of a label that is the same over a sweep.
+#[derive(Clone)]
 pub struct Naming {
     name: String,
     /// Keys with their values, which tell apart those that have no name of their own.
@@ -30,6 +31,11 @@ impl Naming {
         }
     }
 
+    pub fn noting(mut self, note: Option<&str>) -> Self {
+        self.given.extend(note.map(String::from));
+        self
+    }
+
     pub fn family(&self) -> String {
         self.with(&[])
     }
@@ -48,7 +54,7 @@ pub fn assignments(axes: &[Axis]) -> impl Iterator<Item = String> {
     axes.iter().map(|axis| format!("{}={}", axis.name, Setting::Number(axis.value)))
 }
 
-/// A short form of `arms`, such as `[0.5, 9 x 0.4]`. A `?` stands for a swept value.
+/// A short form of `arms`, such as `[0.5, 9 x 0.4]`. A swept number shows its values, as in `0.3|0.4`.
 pub fn short_arms(entries: &[Node]) -> String {
     const MOST_SHOWN: usize = 10;
     let show_run =
@@ -63,7 +69,11 @@ pub fn short_arms(entries: &[Node]) -> String {
 }
 
 fn short_entry(entry: Node) -> String {
-    let number = |node: Node| if is_sweep(node) { "?".into() } else { brief(&node.to_string()) };
+    let number = |node: Node| match (node.items(), node.peek("from").zip(node.peek("to"))) {
+        (Some(mut values), _) => brief(&values.join("|")),
+        (_, Some((from, to))) => brief(&format!("{from}..{to}")),
+        _ => brief(&node.to_string()),
+    };
     let factor = |node: Node| match number(node) {
         text if text.contains([' ', '+']) => format!("({text})"),
         text => text,

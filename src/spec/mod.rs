@@ -20,11 +20,10 @@ mod study;
 mod sweep;
 
 pub use builder::Section;
-pub use study::{Cell, Label, Leap, Record, Study, stage};
+pub use study::{Cell, Label, Leap, Record, ScaledDefaults, Study, stage};
 
 use crate::error::{Error, Result};
 use crate::strategy::Factory;
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -49,8 +48,8 @@ pub struct Spec {
     text: String,
     path: Option<PathBuf>,
     overrides: Overrides,
-    /// The user's own strategies, by name.
-    factories: BTreeMap<String, Factory>,
+    /// The user's own strategies, with their names, in the order in which they were added.
+    factories: Vec<(String, Factory)>,
 }
 
 /// Values that take the place of a spec's own.

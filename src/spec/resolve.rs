@@ -26,9 +26,10 @@ pub fn study(spec: &Spec) -> Checked<Study> {
             || fields.table.mistake(format!("the spec has no [[{key}]]; `regret init` writes an example"));
         fields.get(key).ok_or_else(missing)?.one_or_more()
     };
+    let mut factories = spec.factories.clone();
     let strategies: Vec<_> = sections("strategy")?
         .into_iter()
-        .map(|node| StrategyPlan::read(node, &spec.factories))
+        .map(|node| StrategyPlan::read(node, &mut factories))
         .try_collect()?;
 
     let mut study = Study {

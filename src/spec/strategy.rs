@@ -1,10 +1,12 @@
 //! The keys of a strategy, as its record in the catalogue describes them.
 
+use super::ScaledDefaults;
 use super::environment::Instance;
 use super::label::Naming;
 use super::mistake::{self, Checked, brief};
 use super::node::{Fields, Node, alike};
 use super::scope::{Owner, Scope, expression};
+use crate::environment::Rewards;
 use crate::strategy::{
     Bounds, CATALOGUE, CUSTOM, Domain, FORMULA_NAMES, Factory, Kind, SHARED, Setting, Strategy,
 };
@@ -17,13 +19,14 @@ const COMMON: [&str; 3] = ["kind", "name", "environments"];
 /// A strategy with its keys checked, but its numbers still open.
 pub struct StrategyPlan<'a> {
     pub fields: Fields<'a>,
-    pub naming: Naming,
+    naming: Naming,
     kind: &'static Kind,
     factory: Option<Factory>,
 }
 
 impl<'a> StrategyPlan<'a> {
-    pub fn read(node: Node<'a>, factories: &BTreeMap<String, Factory>) -> Checked<Self> {
+    /// A custom strategy takes the first of the `factories` that has its name.
+    pub fn read(node: Node<'a>, factories: &mut Vec<(String, Factory)>) -> Checked<Self> {
         let (kind, factory) = kind(node, factories)?;
         let keys = kind.keys().map(|key| key.name).chain(COMMON).collect_vec();
         let refused =
@@ -36,6 +39,23 @@ impl<'a> StrategyPlan<'a> {
         let fields = node.fields(format_args!("the strategy {}", kind.name), &keys)?;
         let given = fields.nodes.iter().copied().filter(|node| !COMMON.contains(&node.key));
         Ok(Self { naming: Naming::new(fields.name()?, kind.name.to_owned(), given), fields, kind, factory })
+    }
+
+    pub fn naming(&self, environment: &Instance) -> Naming {
+        let is_named = self.fields.get("name").is_some();
+        let variant =
+            self.kind.fractional_variant.filter(|_| environment.stage.rewards == Rewards::Unit && !is_named);
+        self.naming.clone().noting(variant)
+    }
+
+    pub fn scaled_defaults(
+        &self,
+        &Instance { stage, reward_sd: sd, .. }: &Instance,
+    ) -> Option<ScaledDefaults> {
+        let left_out = self.kind.keys().filter(|key| self.fields.get(key.name).is_none());
+        let scaled = left_out.filter(|key| key.scaled_default(stage.rewards, sd).is_some());
+        let keys = scaled.map(|key| key.name.to_owned()).collect_vec();
+        (!keys.is_empty()).then_some(ScaledDefaults { sd, keys })
     }
 
     /// The strategy at one combination of swept values, in the environment with this `label`.
@@ -54,27 +74,34 @@ impl<'a> StrategyPlan<'a> {
             };
             given.insert(key.name.to_owned(), setting);
         }
-        let mut strategy = Strategy::new(self.kind, given, variables, stage).map_err(|objection| {
-            self.fields.near(objection.key).mistake(format!("in `{}`, {}", brief(label), objection.message))
-        })?;
+        let mut strategy = Strategy::new(self.kind, given, variables, stage, environment.reward_sd).map_err(
+            |objection| {
+                self.fields.near(objection.key).mistake(format!(
+                    "in `{}`, {}",
+                    brief(label),
+                    objection.message
+                ))
+            },
+        )?;
         strategy.factory = self.factory.clone();
         Ok(strategy)
     }
 }
 
-fn kind(node: Node, factories: &BTreeMap<String, Factory>) -> Checked<(&'static Kind, Option<Factory>)> {
+fn kind(node: Node, factories: &mut Vec<(String, Factory)>) -> Checked<(&'static Kind, Option<Factory>)> {
     let names = CATALOGUE.iter().map(|kind| kind.name).collect_vec();
     let Some(given) = node.peek("kind") else {
         return Err(node.mistake(format!("a [[strategy]] needs a `kind`, one of {}", names.join(", "))));
     };
     if given.value().as_str().is_some_and(|word| alike(word, CUSTOM.name)) {
         let name = node.peek("name").map(Node::name).transpose()?;
-        let factory = name.and_then(|name| factories.get(name)).ok_or_else(|| {
-            given.mistake(
+        let place =
+            factories.iter().position(|(known, _)| Some(known.as_str()) == name).ok_or_else(|| {
+                given.mistake(
                 "a custom strategy runs only from the Rust program that defines it; a spec can use `formula`",
             )
-        })?;
-        return Ok((&CUSTOM, Some(factory.clone())));
+            })?;
+        return Ok((&CUSTOM, Some(factories.remove(place).1)));
     }
     let name = given.word(&names)?;
     Ok((crate::strategy::kind(name).expect("the name is from the catalogue"), None))

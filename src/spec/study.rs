@@ -22,7 +22,7 @@ pub struct Study {
     pub(crate) cells: Vec<Cell>,
     /// What was read from each data file, in words.
     #[serde(skip)]
-    pub(super) notes: Vec<String>,
+    pub(crate) notes: Vec<String>,
 }
 
 /// One environment with one strategy.
@@ -36,6 +36,15 @@ pub struct Cell {
     pub arm_names: Arc<Vec<(usize, String)>>,
     pub environment: Arc<Environment>,
     pub strategy: Strategy,
+    #[serde(default)]
+    pub scaled_defaults: Option<ScaledDefaults>,
+}
+
+/// The keys of a strategy that the spec left out, and whose defaults followed the rewards' `sd`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ScaledDefaults {
+    pub sd: f64,
+    pub keys: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

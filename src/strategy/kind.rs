@@ -15,6 +15,8 @@ pub struct Kind {
     pub warm_up: f64,
     /// Whether rewards must lie in [0, 1].
     pub unit_rewards: bool,
+    /// What its label adds on rewards between 0 and 1, where the rule is not the one that its name suggests.
+    pub fractional_variant: Option<&'static str>,
     pub(super) reads: Reads,
     /// Whether the rule gives its `chances`, so that a batch can be taken whole.
     pub(super) has_law: bool,
@@ -51,6 +53,7 @@ impl Kind {
             parameters: &[],
             warm_up: 1.0,
             unit_rewards: false,
+            fractional_variant: None,
             reads: Reads::Means,
             has_law: true,
             searches: |_| true,

@@ -1,5 +1,6 @@
 //! The keys that a strategy takes, and the values that they allow.
 
+use crate::environment::Rewards;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -28,6 +29,11 @@ pub enum Domain {
 pub enum Fallback {
     Required,
     Number(f64),
+    /// This number on rewards from 0 to 1. On others, it is multiplied by their sd to this power, so that a
+    /// change of units changes no choice.
+    Scaled(f64, i32),
+    /// The sd of the rewards.
+    RewardSd,
     Flag(bool),
     Word(&'static str),
     /// No value, or one that is worked out. The text says what that means.
@@ -48,6 +54,8 @@ impl Bounds {
     pub const ANY: Self = Self::real(-1e15, 1e15);
     pub const NOT_NEGATIVE: Self = Self::real(0.0, 1e15);
     pub const POSITIVE: Self = Self::real(1e-15, 1e15);
+    /// For keys in the rewards' unit, its inverse or its square.
+    pub const SCALED: Self = Self::real(1e-32, 1e32);
     pub const SHAPE: Self = Self::real(1e-6, 1e9);
     pub const COUNT: Self = Self::whole(0.0, 1e12);
     pub const ROUNDS: Self = Self::whole(1.0, 1e12);
@@ -101,6 +109,16 @@ impl fmt::Display for Setting {
 }
 
 impl Parameter {
+    /// The default, where it follows the `sd` of these rewards.
+    pub fn scaled_default(&self, rewards: Rewards, sd: f64) -> Option<f64> {
+        match self.default {
+            Fallback::Scaled(number, power) if rewards == Rewards::Any => {
+                Some(number * libm::pow(sd, power.into()))
+            }
+            Fallback::RewardSd => Some(sd),
+            _ => None,
+        }
+    }
     pub(super) const fn number(
         name: &'static str,
         bounds: Bounds,

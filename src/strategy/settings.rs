@@ -40,13 +40,14 @@ pub struct Strategy {
 }
 
 impl Strategy {
-    /// Fills in the defaults, and checks the keys against each other and the stage.
+    /// Fills in the defaults, and checks the keys against each other and the stage. `sd` is the rewards'.
     /// Each key must be one of the kind's, with a value in its domain.
     pub fn new(
         kind: &'static Kind,
         settings: BTreeMap<String, Setting>,
         variables: BTreeMap<String, f64>,
         stage: &Stage,
+        sd: f64,
     ) -> Result<Self, Objection> {
         let name = kind.name;
         if kind.unit_rewards && stage.rewards == Rewards::Any {
@@ -67,6 +68,10 @@ impl Strategy {
         for key in kind.keys() {
             let default = match key.default {
                 Fallback::Number(number) => Setting::Number(number),
+                Fallback::Scaled(number, _) => {
+                    Setting::Number(key.scaled_default(stage.rewards, sd).unwrap_or(number))
+                }
+                Fallback::RewardSd => Setting::Number(sd),
                 Fallback::Flag(flag) => Setting::Flag(flag),
                 Fallback::Word(word) => Setting::Text(word.into()),
                 Fallback::Required | Fallback::Unset(_) => continue,
@@ -89,12 +94,23 @@ impl Strategy {
         if let Some(Setting::Text(text)) = self.settings.get(key) { text } else { "" }
     }
 
-    pub(super) fn set_default(&mut self, key: &str, number: f64) {
+    pub fn set_default(&mut self, key: &str, number: f64) {
         self.settings.entry(key.into()).or_insert(Setting::Number(number));
     }
 
     pub(super) fn record(&self) -> &'static Kind {
         kinds::kind(&self.kind).unwrap_or(&CUSTOM)
+    }
+
+    /// A kind or a key that this release does not have, in a strategy that was stored.
+    pub fn unknown_name(&self) -> Option<&str> {
+        let is_known = |name: &&String| self.record().keys().any(|key| key.name == *name);
+        let kind = (self.record().name != self.kind).then_some(&self.kind);
+        kind.or(self.settings.keys().find(|name| !is_known(name))).map(String::as_str)
+    }
+
+    pub fn stops(&self) -> bool {
+        self.has_any(&["stop_at"])
     }
 
     pub fn is_custom(&self) -> bool {

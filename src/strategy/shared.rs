@@ -54,7 +54,8 @@ pub(super) static WINDOW: Parameter = Parameter::number(
     "window",
     Bounds::ROUNDS,
     Unset("none"),
-    "Only the last so many rewards learnt count. An arm that leaves the window is untried again.",
+    "Only the last so many rewards learnt count. An arm that leaves the window is untried again. \
+    At most 1e7, unless it is within 1e7 of the horizon.",
 );
 static MIN_SHARE: Parameter = Parameter::number(
     "min_share",
@@ -66,7 +67,9 @@ static STOP_AT: Parameter = Parameter::number(
     "stop_at",
     Bounds::real(0.01, 0.999_999),
     Unset("never"),
-    "The trial stops once an arm is this likely to be best, under Beta(1, 1) priors, and plays that arm to the horizon.",
+    "Once every arm has been tried and one is this likely to be best, the trial stops and plays that arm to the \
+    horizon. The chance comes from the strategy's own Beta priors, or else Beta(1, 1), and the rewards that it \
+    remembers.",
 );
 static STOP_AFTER: Parameter = Parameter::number(
     "stop_after",

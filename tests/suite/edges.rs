@@ -126,12 +126,12 @@ fn the_bonus_has_the_right_logarithm_and_is_never_stale() {
     // At t = 100 the bonus for n = 1 is 3.035, and at t = 101 it is 3.038. Arm 1 has had all other rounds.
     let rival = |t: f64, bonus: f64| bonus - (2.0 * t.ln() / (t - 1.0)).sqrt();
     let arms = |mean: f64| format!("kind = 'gaussian', sd = 1e-9, arms = [0, {mean}]");
-    assert_eq!(second_pull(&arms(rival(100.0, 3.0345)), "kind = 'ucb1'"), 101.0);
-    assert_eq!(second_pull(&arms(rival(100.0, 3.0355)), "kind = 'ucb1'"), 102.0);
+    assert_eq!(second_pull(&arms(rival(100.0, 3.0345)), "kind = 'ucb1', c = 2"), 101.0);
+    assert_eq!(second_pull(&arms(rival(100.0, 3.0355)), "kind = 'ucb1', c = 2"), 102.0);
     // With rewards learnt in pairs, t is 100 in rounds 101 and 102, and 102 in the next two.
     let batched = |mean| format!("{}, batch = 2", arms(mean));
-    assert_eq!(second_pull(&batched(rival(100.0, 3.0345)), "kind = 'ucb1'"), 101.0);
-    assert_eq!(second_pull(&batched(rival(100.0, 3.0355)), "kind = 'ucb1'"), 103.0);
+    assert_eq!(second_pull(&batched(rival(100.0, 3.0345)), "kind = 'ucb1', c = 2"), 101.0);
+    assert_eq!(second_pull(&batched(rival(100.0, 3.0355)), "kind = 'ucb1', c = 2"), 103.0);
 }
 
 #[test]

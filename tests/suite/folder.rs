@@ -129,7 +129,7 @@ fn other_versions_and_edits_get_clear_messages() {
     let manifest = sandbox.read("out/manifest.json");
     let edit = |from, to| sandbox.write("out/manifest.json", manifest.replace(from, to));
 
-    edit(r#""format_version": 1"#, r#""format_version": 2"#);
+    edit(r#""format_version": "#, r#""format_version": 9"#);
     for line in READERS.into_iter().chain(["run study.toml --out out --overwrite"]) {
         sandbox.fails(line, 2, "install a newer regret");
     }
@@ -169,8 +169,7 @@ fn a_folder_of_each_released_format_opens_in_every_command() {
         sandbox.ok("compare out");
         sandbox.ok("report out");
         for line in ["verify out", "replay out --trial 0 --strategy worst"] {
-            let ran = sandbox.run(line);
-            assert!(ran.status == Some(0) || ran.stderr.contains("regret 0.1.0 reproduces it"), "{ran:?}");
+            sandbox.ok(line);
         }
         sandbox.ok("run out/manifest.json --out again");
         assert_eq!(sandbox.ok("export again trials").stdout, sandbox.ok("export out trials").stdout);

@@ -70,14 +70,17 @@ fn generated_specs_are_refused_cleanly_or_run_soundly() {
         }
         assert_eq!(outcome.status, Some(0), "{outcome:#?}");
         let folder = Folder::open(sandbox.path("out")).unwrap();
-        (0..folder.read(Table::Summary).unwrap().height()).for_each(|cell| check_cell(&folder, cell));
+        // On a table in order, a strategy can collect more than the best column does.
+        let may_gain = environment.contains("kind = 'table'") && !environment.contains("shuffle");
+        (0..folder.read(Table::Summary).unwrap().height())
+            .for_each(|cell| check_cell(&folder, cell, may_gain));
         sandbox.ok("verify out");
         ran += 1;
     }
     assert!(ran > count / 4, "only {ran} of {count} specs ran");
 }
 
-fn check_cell(folder: &Folder, cell: usize) {
+fn check_cell(folder: &Folder, cell: usize, may_gain: bool) {
     let read = |table, name| column(&folder.read_cell(table, cell).unwrap(), name);
     let mean = |values: Vec<f64>| values.iter().sum::<f64>() / values.len() as f64;
     let horizon = read(Table::Summary, "horizon")[0];
@@ -85,8 +88,10 @@ fn check_cell(folder: &Folder, cell: usize) {
     let totals = |values: Vec<f64>| values.chunks(arms).map(|each| each.iter().sum::<f64>()).collect_vec();
 
     let curve = read(Table::Curves, "regret_mean");
-    assert!(curve[0] >= 0.0 && curve.is_sorted(), "regret falls: {curve:?}");
-    assert!(read(Table::Trials, "regret").iter().all(|&regret| regret >= 0.0));
+    if !may_gain {
+        assert!(curve[0] >= 0.0 && curve.is_sorted(), "regret falls: {curve:?}");
+        assert!(read(Table::Trials, "regret").iter().all(|&regret| regret >= 0.0));
+    }
     assert!(read(Table::Curves, "optimal_rate").iter().all(|rate| (0.0..=1.0).contains(rate)));
     assert!(totals(read(Table::Detail, "pulls")).iter().all(|&pulls| pulls == horizon));
 

@@ -19,6 +19,7 @@ fn play(environment: Section, strategy: Section) -> Results {
 
 fn log_means(name: &str, arm: &str, reward: &str) -> Vec<f64> {
     let log = file("log", name).set("arm", arm).set("reward", reward).set("horizon", 1);
+    let log = log.set("means", "observed");
     column(&play(log, "uniform".into()).arms, "mean")
 }
 

@@ -1,7 +1,8 @@
 //! A study stored with its data for jobs that start later, safe from edits to its spec.
 
-use super::manifest::{Manifest, study_hash};
+use super::manifest::Manifest;
 use super::replace::write_json;
+use super::stored_study::study_hash;
 use super::tenant::Tenant;
 use super::{Workspace, inputs, swap};
 use crate::error::{At, Error, Result};

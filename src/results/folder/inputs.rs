@@ -16,8 +16,10 @@ pub fn save(study: &Study, folder: &Path) -> Result<Vec<String>> {
     let mut saved = Vec::new();
     for cell in &study.cells {
         match &cell.environment.source {
-            Source::Table { data, .. } => save_once(data, folder, &mut saved)?,
-            Source::Log { data } => save_once(data, folder, &mut saved)?,
+            Source::Table { data, .. } | Source::Sequence { data, .. } => {
+                save_once(data, folder, &mut saved)?
+            }
+            Source::Log { data, .. } => save_once(data, folder, &mut saved)?,
             Source::Arms { .. } => {}
         }
     }
@@ -29,8 +31,10 @@ pub fn load(study: &mut Study, folder: &Path) -> Result<()> {
     let (mut tables, mut logs) = (HashMap::new(), HashMap::new());
     for cell in &mut study.cells {
         match &mut Arc::make_mut(&mut cell.environment).source {
-            Source::Table { data, .. } => load_once(data, folder, &cell.arm_names, &mut tables)?,
-            Source::Log { data } => load_once(data, folder, &cell.arm_names, &mut logs)?,
+            Source::Table { data, .. } | Source::Sequence { data, .. } => {
+                load_once(data, folder, &cell.arm_names, &mut tables)?
+            }
+            Source::Log { data, .. } => load_once(data, folder, &cell.arm_names, &mut logs)?,
             Source::Arms { .. } => {}
         }
     }

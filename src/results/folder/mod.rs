@@ -1,11 +1,13 @@
 //! A results folder: reading one, and replacing its contents safely.
 
+mod formats;
 mod frozen;
 mod inputs;
 mod manifest;
 mod replace;
 mod report;
 mod staging;
+mod stored_study;
 mod swap;
 mod tenant;
 mod workspace;
@@ -86,6 +88,11 @@ impl Folder {
         self.manifest.engine_version
     }
 
+    /// The version of the folder's layout, which decides the columns that its tables have.
+    pub fn format_version(&self) -> u32 {
+        self.manifest.format_version
+    }
+
     /// A whole table, checked against the hash of its values.
     pub fn read(&self, table: Table) -> Result<DataFrame> {
         let mut all = DataFrame::empty();
@@ -124,14 +131,24 @@ impl Folder {
         self.opened(table)?.reader.rows(start + rows.start..start + rows.end)
     }
 
-    /// The study with its data, if this engine gives the same values as the one that ran it.
+    /// Whether the tables have this column, with the meaning that it has in this release.
+    pub(crate) fn has_column(&self, name: &str) -> bool {
+        formats::has_column(self.format_version(), name)
+    }
+
+    /// Says which release gives the folder's values, for a folder from another engine.
+    pub(crate) fn other_engine(&self) -> Option<String> {
+        let (path, theirs, ours) = (self.path.display(), self.engine_version(), engine::VERSION);
+        let release = self.manifest.build.version.escape_debug();
+        (theirs != ours).then(|| {
+            format!("{path} is from engine version {theirs}, and this is version {ours}: regret {release} reproduces it")
+        })
+    }
+
+    /// The study with its data. An earlier engine's values may have moved, and a later engine's cannot be run.
     pub(crate) fn runnable_study(&self) -> Result<Study> {
-        if self.engine_version() != engine::VERSION {
-            let (path, theirs, ours) = (self.path.display(), self.engine_version(), engine::VERSION);
-            let release = self.manifest.build.version.escape_debug();
-            return Err(Error::Failed(format!(
-                "{path} is from engine version {theirs}, and this is version {ours}: regret {release} reproduces it"
-            )));
+        if let Some(message) = self.other_engine().filter(|_| self.engine_version() > engine::VERSION) {
+            return Err(Error::Failed(message));
         }
         let mut study = self.study().clone();
         inputs::load(&mut study, &self.path)?;

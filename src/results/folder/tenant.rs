@@ -1,7 +1,7 @@
 //! What a folder holds before a run: which files are ours, and whether the run would lose any results.
 
 use super::inputs::is_input;
-use super::manifest::{MANIFEST_FILE, Manifest};
+use super::manifest::{MANIFEST_FILE, Manifest, Unusable};
 use super::report::{REPORT_FILE, figures};
 use crate::engine;
 use crate::error::{Error, Result};
@@ -26,9 +26,8 @@ pub struct Tenant {
 impl Tenant {
     /// Refuses a folder where the run would replace a file that is not ours.
     pub fn find(folder: &Path, study: &Study) -> Result<Self> {
-        let manifest_path = folder.join(MANIFEST_FILE);
-        let manifest = match Manifest::read(&manifest_path) {
-            Err(error) if Manifest::is_newer(&manifest_path) => return Err(error),
+        let manifest = match Manifest::read(&folder.join(MANIFEST_FILE)) {
+            Err(Unusable::Newer(error)) => return Err(error),
             other => other.ok(),
         };
         // For each table that can be read, the run that wrote it, unless another program did.

@@ -125,12 +125,30 @@ impl Totals<'_> {
             floats("simple_regret_mean", [tally.simple_regret.mean(tally.trials, layout.gaps(1))]),
             floats("stop_rate", [self.rate(tally.stops)]),
             floats("stop_correct_rate", [right_rate(tally.right_stops)]),
-            floats("stop_round_p50", [exact_quantile(&self.stop_rounds, 0.5)?]),
+            floats("stop_round_p50", [self.median_stop_round()?]),
             floats("lower_bound", [environment.lai_robbins().map(|slope| slope * libm::log(horizon))]),
             floats("pick_bias", [layout.error.and_then(|scale| tally.pick_error.bias(scale))]),
             floats("leap_share", [self.per_trial(tally.leapt) / horizon]),
+            floats("false_positive_rate", [self.rate(tally.false_positives)]),
+            floats(
+                "pick_bias_se",
+                [layout
+                    .error
+                    .and_then(|scale| tally.pick_error.standard_error(tally.pick_error_squared, scale))],
+            ),
         ]);
         Ok(columns)
+    }
+
+    /// Over all trials, so there is none unless more than half stopped.
+    fn median_stop_round(&self) -> Result<Option<f64>> {
+        let (stops, middle) = (self.tally.stops as f64, (self.tally.trials - 1) as f64 / 2.0);
+        if middle > stops - 1.0 {
+            return Ok(None);
+        }
+        // The quantile is a whole or a half round, but its share is not exact.
+        let median = exact_quantile(&self.stop_rounds, middle / (stops - 1.0).max(1.0))?;
+        Ok(median.map(|median| (2.0 * median).round() / 2.0))
     }
 
     fn names(&self, arms: impl ExactSizeIterator<Item = usize>) -> Column {

@@ -8,9 +8,72 @@ const DROPPED_BITS: u32 = 45;
 /// Values wait to be counted together, which keeps the hot path to one flat loop.
 const MOST_WAITING: usize = 2048;
 
-/// The distribution of values that are not negative.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Histogram {
+    not_negative: Magnitudes,
+    /// Regret is negative only on a table in order.
+    negative: Option<Box<Magnitudes>>,
+}
+
+impl Histogram {
+    #[inline(always)]
+    pub fn add(&mut self, values: &[f64]) {
+        if values.iter().fold(false, |any, &value| any | (value < 0.0)) {
+            let (negative, rest): (Vec<f64>, Vec<f64>) = values.iter().partition(|&&value| value < 0.0);
+            self.negative.get_or_insert_default().add(&negative);
+            self.not_negative.add(&rest);
+        } else {
+            self.not_negative.add(values);
+        }
+    }
+
+    /// Counts the last values. This comes before merging, saving or reading.
+    pub fn finish(&mut self) {
+        self.not_negative.finish();
+        self.negative.iter_mut().for_each(|negative| negative.finish());
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.not_negative.merge(&other.not_negative);
+        if let Some(negative) = &other.negative {
+            self.negative.get_or_insert_default().merge(negative);
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.not_negative.bytes() + self.negative.as_deref().map_or(0, Magnitudes::bytes)
+    }
+
+    pub fn least(&self) -> f64 {
+        self.negative.as_ref().map_or(self.not_negative.least(), |negative| -negative.greatest())
+    }
+
+    pub fn greatest(&self) -> f64 {
+        let only_negative = self.negative.as_ref().filter(|_| self.not_negative.counts.is_empty());
+        only_negative.map_or(self.not_negative.greatest(), |negative| -negative.least())
+    }
+
+    /// Interpolates between ranks as numpy does, among `count` values.
+    pub fn quantile(&self, share: f64, count: u64) -> f64 {
+        let rank = share * (count - 1) as f64;
+        let (below, above) = (self.at_rank(rank as u64), self.at_rank(rank.ceil() as u64));
+        below + (above - below) * rank.fract()
+    }
+
+    fn at_rank(&self, rank: u64) -> f64 {
+        let Some(negative) = &self.negative else { return self.not_negative.at_rank(rank) };
+        let count: u64 = negative.counts.iter().map(|&(_, count)| u64::from(count)).sum();
+        if rank < count {
+            -negative.at_rank(count - 1 - rank)
+        } else {
+            self.not_negative.at_rank(rank - count)
+        }
+    }
+}
+
+/// The distribution of some values' absolute sizes.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Magnitudes {
     /// The buckets in use, in order, with counts of at most a cell's 1e9 trials. Bucket 0 holds the zeros.
     counts: Vec<(u32, u32)>,
     #[serde(skip)]
@@ -20,9 +83,9 @@ pub struct Histogram {
     greatest: u64,
 }
 
-impl Histogram {
+impl Magnitudes {
     #[inline(always)]
-    pub fn add(&mut self, values: &[f64]) {
+    fn add(&mut self, values: &[f64]) {
         let start = self.waiting.len();
         self.waiting.resize(start + values.len(), 0);
         let (mut inverted_least, mut greatest) = (self.inverted_least, self.greatest);
@@ -37,8 +100,7 @@ impl Histogram {
         }
     }
 
-    /// Counts the last values. This comes before merging, saving or reading.
-    pub fn finish(&mut self) {
+    fn finish(&mut self) {
         self.count_waiting();
         self.waiting = Vec::new();
     }
@@ -73,7 +135,7 @@ impl Histogram {
         self.waiting.clear();
     }
 
-    pub fn merge(&mut self, other: &Self) {
+    fn merge(&mut self, other: &Self) {
         let pairs = self.counts.iter().merge_join_by(&other.counts, |ours, theirs| ours.0.cmp(&theirs.0));
         self.counts =
             pairs.map(|pair| pair.map_any(|&a| a, |&b| b).reduce(|a, b| (a.0, a.1 + b.1))).collect();
@@ -82,23 +144,16 @@ impl Histogram {
         self.greatest = self.greatest.max(other.greatest);
     }
 
-    pub fn bytes(&self) -> usize {
+    fn bytes(&self) -> usize {
         self.counts.capacity() * size_of::<(u32, u32)>()
     }
 
-    pub fn least(&self) -> f64 {
+    fn least(&self) -> f64 {
         f64::from_bits(!self.inverted_least)
     }
 
-    pub fn greatest(&self) -> f64 {
+    fn greatest(&self) -> f64 {
         f64::from_bits(self.greatest)
-    }
-
-    /// Interpolates between ranks as numpy does, among `count` values.
-    pub fn quantile(&self, share: f64, count: u64) -> f64 {
-        let rank = share * (count - 1) as f64;
-        let (below, above) = (self.at_rank(rank as u64), self.at_rank(rank.ceil() as u64));
-        below + (above - below) * rank.fract()
     }
 
     fn at_rank(&self, rank: u64) -> f64 {
@@ -135,10 +190,24 @@ mod tests {
         let values = values.collect_vec();
         let mut merged = of(&values[4321..]);
         merged.merge(&of(&values[..4321]));
-        assert_eq!(merged.counts, of(&values).counts);
+        assert_eq!(merged.not_negative.counts, of(&values).not_negative.counts);
         for percent in 0..=100 {
             let (found, exact) = (merged.quantile(percent as f64 / 100.0, 10_001), values[percent * 100]);
             assert!((found - exact).abs() <= 0.005 * exact, "{percent}%: {found} is not {exact}");
+        }
+    }
+
+    #[test]
+    fn negative_values_keep_their_order() {
+        for shift in [300.0, 2000.0] {
+            let values = (0..1001).map(|i| f64::from(i) - shift).collect_vec();
+            let mut merged = of(&values[700..]);
+            merged.merge(&of(&values[..700]));
+            assert_eq!([merged.least(), merged.greatest()], [-shift, 1000.0 - shift]);
+            for percent in 0..=100 {
+                let (found, exact) = (merged.quantile(percent as f64 / 100.0, 1001), values[percent * 10]);
+                assert!((found - exact).abs() <= 0.005 * exact.abs() + 1e-9, "{found} is not {exact}");
+            }
         }
     }
 

@@ -1,7 +1,6 @@
 //! The shape and the scales of a cell's tally.
 
 use super::Scale;
-use crate::environment::Source;
 use crate::spec::{Cell, Study};
 
 /// What a tally's integers mean. It depends on the cell alone, so all of the cell's tallies share it.
@@ -21,11 +20,8 @@ impl Layout {
         let environment = &cell.environment;
         let (low, high) = environment.mean_range();
         let largest_mean = low.abs().max(high.abs());
-        let largest_sd = match &environment.source {
-            Source::Arms { arms, .. } => arms.iter().map(|arms| arms.sd).fold(0.0, f64::max),
-            Source::Table { .. } | Source::Log { .. } => 0.0,
-        };
-        let noise = if largest_sd > 0.0 { largest_sd } else { 1.0 };
+        // A stored study keeps no sd for its data, so this is the sd of Gaussian arms alone.
+        let noise = environment.gaussian_sd().filter(|&sd| sd > 0.0).unwrap_or(1.0);
         Self {
             rounds: study.record.rounds(environment.horizon),
             arms: environment.arm_count(),

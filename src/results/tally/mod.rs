@@ -24,7 +24,9 @@ pub struct Tally {
     pub right_picks: u64,
     pub simple_regret: Sum,
     pub pick_error: Errors,
+    pub pick_error_squared: Sum,
     pub stops: u64,
+    pub false_positives: u64,
     pub right_stops: u64,
     pub leapt: u128,
 }
@@ -110,7 +112,9 @@ impl Tally {
         self.right_picks += other.right_picks;
         self.simple_regret += other.simple_regret;
         self.pick_error.merge(other.pick_error);
+        self.pick_error_squared += other.pick_error_squared;
         self.stops += other.stops;
+        self.false_positives += other.false_positives;
         self.right_stops += other.right_stops;
         self.leapt += other.leapt;
     }
@@ -130,6 +134,11 @@ impl Errors {
 
     pub fn bias(self, scale: Scale) -> Option<f64> {
         (self.count > 0).then(|| self.sum.mean(self.count, scale))
+    }
+
+    /// The standard error of the bias, given the total of the errors' squares.
+    pub fn standard_error(self, squares: Sum, scale: Scale) -> Option<f64> {
+        Some(self.sum.sd(squares, self.count, scale)? / (self.count as f64).sqrt())
     }
 }
 

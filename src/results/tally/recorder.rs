@@ -56,7 +56,7 @@ impl Watch for Recorder<'_> {
             point.regret_squared += layout.gaps(view.round).sum_of_squares(view.regret);
             point.regrets.add(view.regret);
             point.expected += layout.means(view.round).sum(view.expected);
-            point.optimal += view.gap.iter().filter(|&&gap| gap == 0.0).count() as u64;
+            point.optimal += view.optimal;
             point.gap += layout.gaps(1).sum(view.gap);
             point.mean += layout.means(1).sum(view.mean);
         });
@@ -83,11 +83,15 @@ impl Recorder<'_> {
         tally.simple_regret += layout.gaps(1).sum(&[outcome.simple_regret]);
         tally.stops += u64::from(stopped);
         tally.right_stops += u64::from(stopped && right);
+        let is_matched =
+            |(arm, mean): (usize, &f64)| arm != outcome.pick && *mean >= outcome.means[outcome.pick];
+        tally.false_positives += u64::from(stopped && outcome.means.iter().enumerate().any(is_matched));
         tally.leapt += u128::from(outcome.leapt);
         tally.arms[outcome.pick].picks += 1;
         if let Some(scale) = layout.error.filter(|_| !outcome.pick_observed.is_nan()) {
             let error = outcome.pick_observed - outcome.means[outcome.pick];
             tally.pick_error.merge(Errors { sum: scale.term(error), count: 1 });
+            tally.pick_error_squared += scale.squared_term(error);
         }
         for (arm, &mean, &pulls, &reward) in
             izip!(&mut tally.arms, outcome.means, outcome.pulls, outcome.rewards)

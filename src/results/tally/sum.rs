@@ -66,6 +66,12 @@ impl Scale {
         // The narrow cast gives the same integer, in one instruction.
         Sum::from(if scaled.abs() < i64::MAX as f64 { i128::from(scaled as i64) } else { scaled as i128 })
     }
+
+    /// The square of a [`Self::term`]. Values past 2^34 times the bound count as that, so that no total overflows.
+    pub fn squared_term(self, value: f64) -> Sum {
+        let term = self.term(value).0.abs().min(I256::ONE << 96);
+        Sum(term * term)
+    }
 }
 
 /// An exact total of scaled values.
@@ -82,7 +88,7 @@ impl Sum {
 
     /// The sample standard deviation, which one value does not have.
     pub fn sd(self, squares: Self, count: u64, scale: Scale) -> Option<f64> {
-        let spread = squares.0 * I256::from(count) - self.0 * self.0;
+        let spread = (squares.0 * I256::from(count) - self.0 * self.0).max(I256::ZERO);
         (count > 1).then(|| (spread.as_f64() / (count as f64 * (count - 1) as f64)).sqrt() / scale.0)
     }
 }

@@ -5,7 +5,7 @@ use crate::spec::{Cell, Study};
 use serde::{Deserialize, Serialize};
 
 /// Rises with any change to what a tally holds, or to how it is saved.
-const TALLY_VERSION: u32 = 1;
+const TALLY_VERSION: u32 = 2;
 
 /// A hash of all that decides what a cell's trials give. Names and the number of trials do not.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

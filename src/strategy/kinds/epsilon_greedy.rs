@@ -78,12 +78,12 @@ impl Rule for Greedy {
     fn choose(&mut self, turn: &Turn, arms: &mut [u32]) {
         let words = self.words.draw();
         arms.copy_from_slice(self.standings.leaders(tie_words(words, self.at_random)));
-        Exploration::new(self.epsilon.at(turn.t), self.arms, words).overrule(self.set, arms);
+        Exploration::new(self.epsilon.at(turn.t), turn.round, self.arms, words).overrule(self.set, arms);
     }
 
     fn cue(&mut self, t: f64) -> Cue<'_> {
         let words = self.words.draw();
-        let aim = Aim::Mean(Exploration::new(self.epsilon.at(t), self.arms, words));
+        let aim = Aim::Mean(Exploration::new(self.epsilon.at(t), t as u64 + 1, self.arms, words));
         Cue { aim, tie_words: tie_words(words, self.at_random) }
     }
 

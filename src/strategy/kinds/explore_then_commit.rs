@@ -12,7 +12,8 @@ pub static KIND: Kind = Kind {
         "explore_rounds",
         Bounds::ROUNDS,
         Required,
-        "The rounds of the test, in all: at least one for each arm. Lattimore and Szepesvári's m is this over K.",
+        "The rounds of the test, in all: at least one for each arm. Lattimore and Szepesvári's m is this over K. \
+        The test splits them evenly, so `min_share` applies only after it.",
     )],
     warm_up: 0.0,
     reads: Reads::OneTest,

@@ -6,9 +6,10 @@ use crate::random::Normals;
 
 pub static KIND: Kind = Kind {
     rule: "the largest draw from the normal posterior, which with a flat prior is Normal(mean, {sd} / sqrt(n))",
-    source: "Agrawal and Goyal (2013), Further optimal regret bounds for Thompson sampling",
+    source: "Thompson (1933), with normal posteriors. The rule of Agrawal and Goyal (2013), Further optimal regret \
+        bounds for Thompson sampling, is `sd = 1`, `prior_sd = 1` and `warm_up = 0`",
     parameters: &[
-        Parameter::number("sd", Bounds::POSITIVE, Number(1.0), "The sd that rewards are taken to have."),
+        Parameter::number("sd", Bounds::POSITIVE, RewardSd, "The sd that rewards are taken to have."),
         Parameter::number("prior_mean", Bounds::ANY, Unset("0"), "The prior's mean."),
         Parameter::number("prior_sd", Bounds::POSITIVE, Unset("a flat prior"), "The prior's sd."),
     ],

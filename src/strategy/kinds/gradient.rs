@@ -10,7 +10,7 @@ pub static KIND: Kind = Kind {
         to the pulled arm's h, and takes {rate} × (x − b) × p_j from each other's",
     source: "Sutton and Barto (2018), Reinforcement Learning, section 2.8",
     parameters: &[
-        Parameter::number("rate", Bounds::POSITIVE, Number(0.1), "The size of each step."),
+        Parameter::number("rate", Bounds::SCALED, Scaled(0.1, -1), "The size of each step."),
         Parameter {
             name: "baseline",
             help: "Whether b is the mean of all rewards learnt, x included, or else 0.",

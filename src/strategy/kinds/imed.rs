@@ -6,7 +6,10 @@ use crate::simd::{MAX_WIDTH, lane_max};
 
 pub static KIND: Kind = Kind {
     rule: "the smallest n kl(mean, best mean) + ln n, where scores within 1e-6 × max(1, |score|) tie",
-    source: "Honda and Takemura (2015), Non-asymptotic analysis of a new bandit algorithm for semi-bounded rewards",
+    source: "Honda and Takemura (2015), Non-asymptotic analysis of a new bandit algorithm for semi-bounded rewards. \
+        This is their index on rewards of 0 or 1. On rewards in between, theirs uses each arm's whole empirical \
+        distribution and explores less, so this one is then labelled `imed(kl=bernoulli)`",
+    fractional_variant: Some("kl=bernoulli"),
     unit_rewards: true,
     ..Kind::new("imed", build)
 };

@@ -42,7 +42,7 @@ mod prelude {
     pub(super) use crate::random::Purpose;
     pub(super) use crate::simd::math::{max, min};
     pub(super) use crate::simd::{Grid, InstructionSet, vectorized};
-    pub(super) use crate::strategy::Fallback::{Number, Required, Unset};
+    pub(super) use crate::strategy::Fallback::{Number, Required, RewardSd, Scaled, Unset};
     pub(super) use crate::strategy::kind::Reads;
     pub(super) use crate::strategy::play::{
         Changed, Chooser, Highest, Index, Lesson, Rule, Setup, Stat, Turn,

@@ -4,21 +4,26 @@ use super::prelude::*;
 use crate::simd::math::ln;
 
 pub static KIND: Kind = Kind {
-    rule: "the largest mean + sqrt(max(0, ln(T / (K n))) / n)",
+    rule: "the largest mean + sqrt({c} max(0, ln(T / (K n))) / n)",
     source: "Audibert and Bubeck (2009), Minimax policies for adversarial and stochastic bandits",
+    parameters: &[Parameter::number(
+        "c",
+        Bounds { least: 0.0, ..Bounds::SCALED },
+        Scaled(1.0, 2),
+        "How much to explore.",
+    )],
     ..Kind::new("moss", build)
 };
 
 struct Moss {
+    c: f64,
     even_share: f64,
     scores: Grid<f64>,
 }
 
-fn build(setup @ &Setup { stage, lanes, .. }: &Setup) -> Box<dyn Rule> {
-    Highest::rule(
-        setup,
-        Moss { even_share: stage.horizon as f64 / stage.arms as f64, scores: lanes.grid(0.0) },
-    )
+fn build(setup @ &Setup { strategy, stage, lanes, .. }: &Setup) -> Box<dyn Rule> {
+    let even_share = stage.horizon as f64 / stage.arms as f64;
+    Highest::rule(setup, Moss { c: strategy.value("c"), even_share, scores: lanes.grid(0.0) })
 }
 
 impl Index for Moss {
@@ -28,7 +33,7 @@ impl Index for Moss {
             #[inline(always)]
             |Stat { n, mean, .. }, _| {
                 let log = ln(self.even_share / n);
-                [if n > 0.0 { mean + (max(log, 0.0) / n).sqrt() } else { f64::INFINITY }]
+                [if n > 0.0 { mean + (self.c * max(log, 0.0) / n).sqrt() } else { f64::INFINITY }]
             },
         );
     }

@@ -8,8 +8,8 @@ pub static KIND: Kind = Kind {
     source: "Luce (1959), Individual Choice Behavior",
     parameters: &[Parameter::number(
         "temperature",
-        Bounds::POSITIVE,
-        Number(0.1),
+        Bounds::SCALED,
+        Scaled(0.1, 1),
         "The higher, the more evenly it explores.",
     )],
     ..Kind::new("softmax", build)

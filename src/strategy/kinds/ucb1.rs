@@ -11,8 +11,8 @@ pub static KIND: Kind = Kind {
     source: "Auer, Cesa-Bianchi and Fischer (2002), Finite-time analysis of the multiarmed bandit problem",
     parameters: &[Parameter::number(
         "c",
-        Bounds::NOT_NEGATIVE,
-        Number(2.0),
+        Bounds { least: 0.0, ..Bounds::SCALED },
+        Scaled(2.0, 2),
         "How much to explore. Sutton and Barto's c is the square root of this one.",
     )],
     leaping: Some(leap::UCB),

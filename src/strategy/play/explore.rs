@@ -17,9 +17,8 @@ pub struct Exploration<'a> {
 impl<'a> Exploration<'a> {
     /// Each lane explores with probability `share`. It takes two rows of words.
     #[inline]
-    pub fn new(share: f64, arms: usize, words: &'a [u32]) -> Self {
-        let (exploring, (whether, which)) =
-            ((share / WORD_STEP + 0.5) as i64, words.split_at(words.len() / 2));
+    pub fn new(share: f64, round: u64, arms: usize, words: &'a [u32]) -> Self {
+        let (exploring, (whether, which)) = (exploring_words(share, round), words.split_at(words.len() / 2));
         let any = if exploring > 0 { u32::MAX } else { 0 };
         Self { last_exploring: (exploring - 1) as u32, any, arms: arms as u32, whether, which }
     }
@@ -46,8 +45,36 @@ impl<'a> Exploration<'a> {
     }
 }
 
+/// How many of the 2³² words explore. It is rounded up in some rounds and down in others, in proportion, so
+/// that even a share below one word's worth explores as often as it should.
+#[inline]
+fn exploring_words(share: f64, round: u64) -> i64 {
+    // Multiples of the golden ratio spread evenly over any run of rounds.
+    const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+    let offset = f64::from((round.wrapping_mul(GOLDEN_RATIO) >> 44) as u32) / f64::from(1 << 20);
+    (share / WORD_STEP + offset) as i64
+}
+
 /// The `chances` of the arms after that.
 pub fn explored(share: f64, chances: Vec<f64>) -> Vec<f64> {
     let floor = share / chances.len() as f64;
     chances.into_iter().map(|chance| (1.0 - share) * chance + floor).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_share_below_the_step_of_a_word_explores_as_often_as_it_should() {
+        const ROUNDS: u64 = 100_000;
+        for (share, start) in itertools::iproduct!([0.0, 1e-12, 1e-10, 3e-10, 1.0], [1, 999_999_000_000]) {
+            // Of the lowest words, those below the count explore.
+            let explores = |round, word| Exploration::new(share, round, 2, &[word, u32::MAX]).arm(0, 0);
+            let count: u32 =
+                (start..start + ROUNDS).map(|round| explores(round, 0) + explores(round, 1)).sum();
+            let expected = (share / WORD_STEP).min(2.0) * ROUNDS as f64;
+            assert!((f64::from(count) - expected).abs() < 5.0, "{share}: {count} for {expected}");
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::stopping::Stopping;
 use super::warm_up::WarmUp;
-use super::{Cue, Decision, Exploration, Lesson, Memory, Rule, Setup, Sheet, Tallies, Turn, explored};
+use super::{Cue, Decision, Exploration, Lesson, Memory, Rule, Setup, Sheet, Tallies, Tally, Turn, explored};
 use crate::environment::Rewards;
 use crate::random::{Lanes, Purpose, Words};
 use crate::simd::math::uniform;
@@ -89,7 +89,7 @@ impl<'a> Player<'a> {
         }
         self.rule.choose(&Turn { round, t: self.memory.t, memory: &self.memory }, arms);
         if let Some((share, words)) = self.mixing.as_mut().filter(|_| !is_testing(&*self.rule)) {
-            Exploration::new(*share, self.lanes.arms, words.draw()).overrule(self.lanes.set, arms);
+            Exploration::new(*share, round, self.lanes.arms, words.draw()).overrule(self.lanes.set, arms);
         }
         let warm_up = self.warm_up.as_mut().filter(|warm_up| !warm_up.is_over(&self.memory));
         warm_up.map_or(0, |warm_up| warm_up.overrule(&mut self.memory, pulled, arms))
@@ -183,7 +183,7 @@ impl<'a> Player<'a> {
     /// Stops the trials that should stop after `round`.
     pub fn look(&mut self, round: u64) {
         if let Some(stopping) = &mut self.stopping {
-            stopping.look(round, &mut self.memory);
+            stopping.look(round, &self.memory);
         }
     }
 
@@ -201,6 +201,12 @@ impl<'a> Player<'a> {
     /// Of all that it has learnt.
     pub fn tallies(&mut self) -> &Sheet {
         self.memory.tallies.all()
+    }
+
+    /// What a lane still remembers of each arm. Empty unless the strategy forgets.
+    pub fn remembered(&self, lane: usize) -> Vec<Tally> {
+        let arms = if self.memory.forgets() { self.lanes.arms } else { 0 };
+        (0..arms).map(|arm| self.memory.evidence(arm * self.lanes.width + lane)).collect()
     }
 
     pub fn decision(&self, lane: usize) -> Option<Decision> {

@@ -18,6 +18,7 @@ pub struct Decision {
 pub(super) struct Stopping {
     lanes: Lanes,
     at_random: bool,
+    priors: Vec<[f64; 2]>,
     threshold: f64,
     first_round: u64,
     every: u64,
@@ -35,6 +36,7 @@ impl Stopping {
             threshold: strategy.number("stop_at")?,
             lanes: (*lanes).clone(),
             at_random: strategy.breaks_ties_at_random(),
+            priors: strategy.priors(lanes.arms),
             first_round: strategy.value("stop_after") as u64,
             every: strategy.value("stop_every") as u64,
             seen: None,
@@ -51,18 +53,23 @@ impl Stopping {
     }
 
     /// Looks at each running trial, if a look is due after `round`.
-    pub fn look(&mut self, round: u64, memory: &mut Memory) {
+    pub fn look(&mut self, round: u64, memory: &Memory) {
         if self.next_look(round - 1, memory) != Some(round) {
             return;
         }
         self.seen = Some(memory.learnt);
-        let tallies = memory.tallies.all();
         for lane in 0..self.lanes.used {
-            if self.decisions[lane].is_some() {
+            let slots = (0..self.lanes.arms).map(|arm| arm * self.lanes.width + lane);
+            // An arm with no reward yet could win or lose on its prior alone.
+            if self.decisions[lane].is_some() || slots.clone().any(|slot| memory.tallies.get(slot).n == 0.0) {
                 continue;
             }
-            let posterior = |Tally { n, sum }| LogitBeta::new(1.0 + sum, 1.0 + n - sum);
-            let posteriors: Vec<_> = tallies.lane(lane).map(posterior).collect();
+            let posterior = |(slot, [a, b]): (usize, &[f64; 2])| {
+                let Tally { n, sum } = memory.evidence(slot);
+                let successes = sum.clamp(0.0, n);
+                LogitBeta::new(a + successes, b + (n - successes))
+            };
+            let posteriors: Vec<_> = slots.zip(&self.priors).map(posterior).collect();
             let (before, highest) = &self.last[lane];
             if highest + LogitBeta::joint_distance(before, &posteriors) < self.threshold - 1e-6 {
                 continue;
@@ -75,7 +82,7 @@ impl Stopping {
                 let mut stream = self.lanes.key(lane).purpose(Purpose::Pick).stream();
                 let levelled = chances.iter().map(|chance| chance.min(highest - 1e-9));
                 let arm = best_of(levelled, self.at_random.then_some(&mut stream));
-                let Tally { n, sum } = tallies.get(arm * self.lanes.width + lane);
+                let Tally { n, sum } = memory.tallies.get(arm * self.lanes.width + lane);
                 self.decisions[lane] = Some(Decision { arm, stop_round: Some(round), observed: sum / n });
                 self.running -= 1;
             }

@@ -54,16 +54,30 @@ fn draw_means(arms: &Value, rng: &mut Stream) -> Vec<f64> {
     arms.as_array().unwrap().iter().map(mean).collect()
 }
 
+/// For Gaussian arms and for coins.
+fn largest_sd(environment: Keys) -> f64 {
+    let arms = environment.0.get("arms").and_then(Value::as_array).into_iter().flatten();
+    let moves = environment.0.contains_key("changes") || environment.0.contains_key("drift");
+    let of_coin =
+        |arm: &Value| if moves || arm.is_table() { 0.5 } else { (number(arm) * (1.0 - number(arm))).sqrt() };
+    match environment.text("kind") {
+        "gaussian" => environment.number("sd", 1.0),
+        _ => arms.map(of_coin).fold(0.0, f64::max),
+    }
+}
+
 /// A trial's values for [`COLUMNS`]. `paid` has each arm's rewards, for a log.
 fn trial(environment: Keys, keys: Keys, paid: &[Vec<f64>], rng: &mut Stream) -> [f64; 5] {
     let logged = || paid.iter().map(|paid| paid.iter().sum::<f64>() / paid.len() as f64).collect();
     let mut means: Vec<f64> = environment.0.get("arms").map_or_else(logged, |arms| draw_means(arms, rng));
     let [batch, delay] =
         [("batch", 1.0), ("delay", 0.0)].map(|(key, default)| environment.number(key, default) as usize);
-    let (mut strategy, mut pending) = (Strategy::new(keys, means.len(), HORIZON as f64), VecDeque::new());
+    let is_gaussian = environment.text("kind") == "gaussian";
+    let sd = largest_sd(environment);
+    let strategy = Strategy::new(keys, means.len(), HORIZON as f64, sd, if is_gaussian { sd } else { 1.0 });
+    let (mut strategy, mut pending) = (strategy, VecDeque::new());
     let (mut pulls, mut sums) = (vec![0.0; means.len()], vec![0.0; means.len()]);
     let (mut regret, mut optimal, mut stop) = (0.0, 0.0, None);
-    let is_gaussian = environment.text("kind") == "gaussian";
     for round in 1..=HORIZON {
         let (arm, chance) = stop.map_or_else(|| strategy.choose(&pulls, rng), |(_, arm)| (arm, 1.0));
         let reward = match paid.get(arm) {
@@ -82,7 +96,7 @@ fn trial(environment: Keys, keys: Keys, paid: &[Vec<f64>], rng: &mut Stream) -> 
         }
         let is_look = round % keys.number("stop_every", batch as f64) as usize == 0
             && round as f64 >= keys.number("stop_after", 0.0);
-        if stop.is_none() && keys.0.contains_key("stop_at") && is_look {
+        if stop.is_none() && keys.0.contains_key("stop_at") && is_look && strategy.has_tried_every_arm() {
             let chances = strategy.chances_of_being_best();
             stop = chances
                 .iter()
@@ -102,8 +116,9 @@ fn trial(environment: Keys, keys: Keys, paid: &[Vec<f64>], rng: &mut Stream) -> 
     }
     let observed: Vec<f64> =
         pulls.iter().zip(&sums).map(|(&n, sum)| if n > 0.0 { sum / n } else { f64::MIN }).collect();
+    let known = strategy.remembered().unwrap_or(observed);
     let pick =
-        stop.map(|stop| stop.1).or(strategy.committed).unwrap_or_else(|| strategy.best(&observed, 0.0, rng));
+        stop.map(|stop| stop.1).or(strategy.committed).unwrap_or_else(|| strategy.best(&known, 1e-14, rng));
     [regret, sums.iter().sum(), optimal, pick as f64, stop.map_or(0, |stop| stop.0) as f64]
 }
 
@@ -170,13 +185,16 @@ fn shared_keys() {
             "kind = 'thompson', discount = 0.85",
             "kind = 'thompson', window = 10",
             "kind = 'softmax', min_share = 0.15",
+            "kind = 'thompson', window = 20, stop_at = 0.93, stop_every = 5, stop_after = 30",
+            "kind = 'thompson', prior_alpha = 4, prior_beta = 6, stop_at = 0.83, stop_every = 4",
         ],
     );
 }
 
 #[test]
 fn environments() {
-    let strategies = ["kind = 'ucb1', c = 0.5", "kind = 'gaussian-thompson'"];
+    let strategies =
+        ["kind = 'ucb1', c = 0.5", "kind = 'ucb1'", "kind = 'moss'", "kind = 'gaussian-thompson'"];
     compare("kind = 'gaussian', sd = 0.5, arms = [0, 0.3, { normal = [0.1, 0.6] }]", &strategies);
     compare("kind = 'gaussian', arms = [1e6, 1000000.5, 999999], drift = 0.2", &strategies);
     compare(
@@ -194,7 +212,7 @@ fn rewards_between_0_and_1() {
         paid.iter().enumerate().flat_map(|(arm, paid)| paid.iter().map(move |x| format!("{arm},{x}\n")));
     std::fs::write(file.path().join("log.csv"), format!("arm,reward\n{}", String::from_iter(rows))).unwrap();
     let log = format!(
-        "kind = 'log', arm = 'arm', reward = 'reward', path = '{}'",
+        "kind = 'log', means = 'observed', arm = 'arm', reward = 'reward', path = '{}'",
         file.path().join("log.csv").display()
     );
     for strategy in [
@@ -236,7 +254,7 @@ fn a_formula_has_the_law_of_what_it_spells_out() {
             "'beta(0.3 + sum, 0.5 + n - sum)', warm_up = 0",
             "kind = 'thompson', prior_alpha = 0.3, prior_beta = 0.5",
         ),
-        ("'mean + normal() / n^0.5'", "kind = 'gaussian-thompson'"),
+        ("'mean + normal() / n^0.5'", "kind = 'gaussian-thompson', sd = 1"),
         ("'uniform()', warm_up = 0", "kind = 'uniform'"),
         ("'mean + sqrt(ln(t) / n * min(1/4, variance + sqrt(2 * ln(t) / n)))'", "kind = 'ucb-tuned'"),
         ("'mean - best_mean + sqrt(max(0, ln(horizon / (arms * n))) / n)'", "kind = 'moss'"),

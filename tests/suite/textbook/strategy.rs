@@ -15,6 +15,9 @@ struct Arm {
 pub struct Strategy<'a> {
     keys: Keys<'a>,
     horizon: f64,
+    /// The largest sd among the arms, and the unit of the defaults.
+    sd: f64,
+    unit: f64,
     /// Each arm and reward learnt, in order.
     history: Vec<(usize, f64)>,
     preferences: Vec<f64>,
@@ -33,8 +36,8 @@ fn softmax(preferences: impl Iterator<Item = f64> + Clone) -> Vec<f64> {
 }
 
 impl<'a> Strategy<'a> {
-    pub fn new(keys: Keys<'a>, arms: usize, horizon: f64) -> Self {
-        Self { keys, horizon, history: Vec::new(), preferences: vec![0.0; arms], committed: None }
+    pub fn new(keys: Keys<'a>, arms: usize, horizon: f64, sd: f64, unit: f64) -> Self {
+        Self { keys, horizon, sd, unit, history: Vec::new(), preferences: vec![0.0; arms], committed: None }
     }
 
     /// Worked out afresh from the whole history.
@@ -55,6 +58,16 @@ impl<'a> Strategy<'a> {
             Arm { n, mean: if step > 0.0 { stepped() } else { mean }, variance }
         };
         (0..self.preferences.len()).map(arm).collect()
+    }
+
+    /// Each arm's remembered mean, for a strategy that forgets.
+    pub fn remembered(&self) -> Option<Vec<f64>> {
+        let forgets = ["window", "discount", "step_size"].iter().any(|key| self.keys.0.contains_key(*key));
+        forgets.then(|| self.arms().iter().map(|arm| if arm.n > 0.0 { arm.mean } else { f64::MIN }).collect())
+    }
+
+    pub fn has_tried_every_arm(&self) -> bool {
+        (0..self.preferences.len()).all(|arm| self.history.iter().any(|pull| pull.0 == arm))
     }
 
     pub fn best(&self, scores: &[f64], tolerance: f64, rng: &mut Stream) -> usize {
@@ -122,7 +135,7 @@ impl<'a> Strategy<'a> {
                 "epsilon-greedy" => mean,
                 "gaussian-thompson" if n > 0.0 || self.keys.0.contains_key("prior_sd") => {
                     let (prior, data) =
-                        (number("prior_sd", f64::INFINITY).powi(-2), n / number("sd", 1.0).powi(2));
+                        (number("prior_sd", f64::INFINITY).powi(-2), n / number("sd", self.sd).powi(2));
                     (prior * number("prior_mean", 0.0) + data * mean) / (prior + data)
                         + normal(rng) / (prior + data).sqrt()
                 }
@@ -135,9 +148,9 @@ impl<'a> Strategy<'a> {
                     (0..45).fold((mean, 1.0), halve).1
                 }
                 _ if n == 0.0 => f64::INFINITY,
-                "ucb1" => mean + (number("c", 2.0) * log / n).sqrt(),
+                "ucb1" => mean + (number("c", 2.0 * self.unit.powi(2)) * log / n).sqrt(),
                 "ucb-tuned" => mean + (log / n * (variance + (2.0 * log / n).sqrt()).min(0.25)).sqrt(),
-                "moss" => mean + ((self.horizon / (count as f64 * n)).ln().max(0.0) / n).sqrt(),
+                "moss" => mean + self.unit * ((self.horizon / (count as f64 * n)).ln().max(0.0) / n).sqrt(),
                 "imed" => -(n * kl(mean, best) + n.ln()),
                 _ => panic!("no textbook rule for {kind}"),
             }
@@ -167,15 +180,17 @@ impl<'a> Strategy<'a> {
         }
     }
 
-    /// Each arm's chance of being best under Beta(1, 1) priors, by the midpoint rule.
+    /// Each arm's chance of being best, given what is remembered, by the midpoint rule.
     pub fn chances_of_being_best(&self) -> Vec<f64> {
         const STEPS: usize = 400;
+        let arms = self.arms();
         let masses = |arm: usize| {
-            let count = |reward| self.history.iter().filter(|&&pull| pull == (arm, reward)).count() as i32;
-            let (wins, losses) = (count(1.0), count(0.0));
+            let Arm { n, mean, .. } = arms[arm];
+            let wins = n * mean + self.keys.number("prior_alpha", 1.0) - 1.0;
+            let losses = n * (1.0 - mean) + self.keys.number("prior_beta", 1.0) - 1.0;
             let density = |step| {
-                ((step as f64 + 0.5) / STEPS as f64).powi(wins)
-                    * ((STEPS as f64 - step as f64 - 0.5) / STEPS as f64).powi(losses)
+                ((step as f64 + 0.5) / STEPS as f64).powf(wins)
+                    * ((STEPS as f64 - step as f64 - 0.5) / STEPS as f64).powf(losses)
             };
             let total: f64 = (0..STEPS).map(density).sum();
             (0..STEPS).map(|step| density(step) / total).collect::<Vec<f64>>()

@@ -89,6 +89,23 @@ impl Memory {
         Stat { n, sum, mean, variance: self.variances.get(slot, n, mean) }
     }
 
+    pub fn forgets(&self) -> bool {
+        !matches!(self.fading, Fading::Never)
+    }
+
+    /// What one slot's remembered rewards are worth as evidence. A mean that moves by a step size is as
+    /// precise as an average of 2 / step - 1 rewards, however many it has seen.
+    pub fn evidence(&self, slot: usize) -> Tally {
+        let Stat { n, sum, mean, .. } = self.stat(slot);
+        match self.fading {
+            Fading::StepSize { step, .. } => {
+                let n = n.min(2.0 / step - 1.0);
+                Tally { n, sum: n * mean }
+            }
+            _ => Tally { n, sum },
+        }
+    }
+
     /// Learns a reward in each lane, and tells `refresh` of each change.
     pub(super) fn learn(&mut self, slots: &Row<u32>, rewards: &Row<f64>, mut refresh: impl FnMut(&Changed)) {
         let (variances, changed) = (&mut self.variances, &mut *self.scratch);
