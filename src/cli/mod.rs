@@ -70,6 +70,7 @@ enum Command {
 
 /// Runs the command that this process was started with.
 pub fn main() -> ExitCode {
+    hide_caught_panics();
     let outcome = match Cli::parse().command {
         Command::Init(args) => init::run(args),
         Command::Strategies(args) => strategies::run(args),
@@ -94,6 +95,16 @@ pub fn main() -> ExitCode {
             ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
         }
     }
+}
+
+/// A panic that a damaged file causes becomes an error about that file, so it is not reported as a crash too.
+fn hide_caught_panics() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !crate::environment::data::is_catching_panics() {
+            report(panic);
+        }
+    }));
 }
 
 /// Writes results to standard output.

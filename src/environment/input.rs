@@ -40,8 +40,11 @@ impl Input<Table> {
     pub fn of_table(table: Table) -> Self {
         let (arms, rewards) = (table.arm_count(), &table.rewards);
         let means = column_means(rewards, arms, |_, reward| reward);
-        let variances =
+        let mut variances =
             column_means(rewards, arms, |arm, reward| (reward - means[arm]) * (reward - means[arm]));
+        // Rounding in its mean must not give a constant column a variance, which defaults would then follow.
+        let is_constant = |&arm: &usize| rewards[arm..].iter().step_by(arms).all_equal();
+        (0..arms).filter(is_constant).for_each(|arm| variances[arm] = 0.0);
         let kind = widest(rewards.iter().copied());
         Self::new(table, means, variances, kind)
     }

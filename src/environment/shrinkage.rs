@@ -37,6 +37,10 @@ impl Shrinkage {
 
         let precisions = Vec::from_iter(sizes.iter().map(|size| 1.0 / (between + within / size)));
         let total: f64 = precisions.iter().sum();
+        // A variance within arms that is too small to divide by counts as none.
+        if !total.is_normal() {
+            return None;
+        }
         let own_shares = Vec::from_iter(precisions.iter().map(|precision| between * precision));
         let pool_mean = dot(&precisions, observed) / total;
         let distances = squared_distances(observed, pool_mean);

@@ -1,7 +1,7 @@
 //! The keys of an environment.
 
 use super::arms::{ArmReader, refuse_gaussian_keys};
-use super::files::{DataFile, Files};
+use super::files::{DataFile, Files, value_labels};
 use super::label::{Naming, short_arms};
 use super::limits;
 use super::mistake::Checked;
@@ -49,8 +49,10 @@ impl<'a> EnvironmentPlan<'a> {
             (None, None) => "bernoulli",
         };
         let own: &[&str] = match kind {
-            "table" => &["path", "columns", "shuffle"],
-            "log" => &["path", "arm", "reward", "count", "means"],
+            "table" => &["path", "columns", "shuffle", "success", "missing"],
+            "log" => {
+                &["path", "arm", "reward", "count", "success", "missing", "where", "propensity", "means"]
+            }
             _ => &["arms", "sd", "changes", "drift"],
         };
         let keys = [own, &["name", "kind", "horizon", "batch", "delay"]].concat();
@@ -73,9 +75,21 @@ impl<'a> EnvironmentPlan<'a> {
                 (Origin::Arms(Family::Bernoulli, list), arms)
             }
         };
-        let in_label = ["sd", "changes", "drift", "shuffle", "means", "horizon", "batch", "delay"];
+        let in_label = [
+            "sd",
+            "changes",
+            "drift",
+            "shuffle",
+            "missing",
+            "propensity",
+            "means",
+            "horizon",
+            "batch",
+            "delay",
+        ];
         let given = fields.nodes.iter().copied().filter(|node| in_label.contains(&node.key));
-        Ok(Self { naming: Naming::new(fields.name()?, default, given), fields, horizon, origin })
+        let naming = Naming::new(fields.name()?, default, given).noting(value_labels(&fields)?.as_deref());
+        Ok(Self { naming, fields, horizon, origin })
     }
 
     pub fn instance(&self, scope: &mut Scope<'a>) -> Checked<Instance> {

@@ -2,13 +2,17 @@
 
 use super::mistake::{Checked, brief};
 use super::node::{Fields, Node};
-use crate::environment::data::{DataError, LogColumns, read_log, read_table};
+use crate::environment::data::{
+    Condition, DataError, DataSource, LogOptions, LogSample, Missing, Propensity, RewardCoding, TableOptions,
+    read_log, read_table,
+};
 use crate::environment::{Input, Shrinkage, Source};
 use crate::strategy::Setting;
 use itertools::Itertools;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use toml::de::DeValue;
 
 /// What an environment needs of its file.
 #[derive(Clone)]
@@ -22,17 +26,15 @@ pub struct DataFile {
 
 pub struct Files<'a> {
     folder: &'a Path,
-    /// By path, kind and columns.
-    known: HashMap<(PathBuf, &'static str, Vec<String>), DataFile>,
+    known: HashMap<(PathBuf, Reading), DataFile>,
     pub notes: Vec<String>,
 }
 
-struct Content {
-    source: Source,
-    names: Vec<String>,
-    means: Arc<Vec<f64>>,
-    /// The number of rows or of pulls.
-    size: u64,
+/// All that decides what a file gives.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Reading {
+    Table(TableOptions),
+    Log { options: LogOptions, shrinks: bool },
 }
 
 impl<'a> Files<'a> {
@@ -42,16 +44,9 @@ impl<'a> Files<'a> {
 
     pub fn table(&mut self, fields: &Fields) -> Checked<DataFile> {
         let listed = fields.get("columns").map_or(Ok(Vec::new()), Node::one_or_more)?;
-        let columns: Vec<String> = listed.into_iter().map(column).try_collect()?;
-        let mut file = self.read(fields, "rows", &columns, |path| {
-            let data = Input::of_table(read_table(path, &columns)?);
-            Ok(Content {
-                names: data.content.names.clone(),
-                means: data.means.clone(),
-                size: (data.content.rewards.len() / data.means.len()) as u64,
-                source: Source::Table { data, shuffle: false },
-            })
-        })?;
+        let columns = listed.into_iter().map(column).try_collect()?;
+        let mut file =
+            self.read(fields, Reading::Table(TableOptions { columns, coding: coding(fields)? }))?;
         if let Source::Table { shuffle, .. } = &mut file.source {
             *shuffle = fields.flag("shuffle")?;
         }
@@ -59,59 +54,80 @@ impl<'a> Files<'a> {
     }
 
     pub fn log(&mut self, fields: &Fields) -> Checked<DataFile> {
-        let named = [fields.need("arm", "\"variant\"")?, fields.need("reward", "\"converted\"")?];
-        let columns: Vec<String> = named.into_iter().chain(fields.get("count")).map(column).try_collect()?;
+        let count = fields.get("count");
+        let arm = if count.is_some() { fields.get("arm") } else { Some(fields.need("arm", "\"variant\"")?) };
+        let options = LogOptions {
+            arm: arm.map(column).transpose()?,
+            reward: column(fields.need("reward", "\"converted\"")?)?,
+            count: count.map(column).transpose()?,
+            propensity: fields.get("propensity").map_or(Ok(Propensity::Unstated), propensity)?,
+            coding: coding(fields)?,
+            filter: conditions(fields)?,
+        };
         let means = fields.get("means").map_or(Ok("shrunk"), |node| node.word(&["shrunk", "observed"]))?;
-        self.read(fields, "pulls", &[&columns[..], &[means.into()]].concat(), |path| {
-            let count = columns.get(2).map(String::as_str);
-            let log = read_log(path, LogColumns { arm: &columns[0], reward: &columns[1], count })?;
-            let data = Input::of_log(log);
-            let size = |paid: &Vec<(f64, u64)>| paid.iter().map(|&(_, pulls)| pulls as f64).sum();
-            let sizes = data.content.rewards.iter().map(size).collect_vec();
-            let shrinkage = Shrinkage::fit(&data, &sizes).filter(|_| means == "shrunk").map(Arc::new);
-            Ok(Content {
-                names: data.content.names.clone(),
-                means: data.means.clone(),
-                size: data.content.rewards.iter().flatten().map(|&(_, pulls)| pulls).sum(),
-                source: Source::Log { data, shrinkage },
-            })
-        })
+        self.read(fields, Reading::Log { options, shrinks: means == "shrunk" })
     }
 
-    fn read(
-        &mut self,
-        fields: &Fields,
-        unit: &'static str,
-        columns: &[String],
-        read: impl FnOnce(&Path) -> Result<Content, DataError>,
-    ) -> Checked<DataFile> {
+    fn read(&mut self, fields: &Fields, reading: Reading) -> Checked<DataFile> {
         let node = fields.need("path", "\"rewards.csv\"")?;
-        let path = self.folder.join(node.text()?);
-        let key = (path.clone(), unit, columns.to_vec());
+        let key = (self.folder.join(node.text()?), reading);
         if let Some(file) = self.known.get(&key) {
             return Ok(file.clone());
         }
-        let shown = printable(&path.to_string_lossy());
-        let Content { source, names, means, size } =
-            read(&path).map_err(|error| node.mistake(format!("{shown}: {error}")))?;
-        let names = names.iter().map(|name| printable(name)).collect_vec();
-        let arms = if names.len() == 1 { "1 arm".into() } else { format!("{} arms", names.len()) };
-        self.notes
-            .push(format!("read {shown}: {size} {unit}, {arms}, with means {}", list_means(&names, &means)));
-        if let Source::Log { shrinkage: Some(shrinkage), .. } = &source {
-            self.notes.push(format!(
-                "a log is a sample, so its means are shrunk towards each other, to {}",
-                list_means(&names, &shrinkage.means)
-            ));
-        }
-        let file = DataFile {
-            rounds: matches!(source, Source::Table { .. }).then_some(size),
-            source,
-            names: Arc::new(names.into_iter().enumerate().collect()),
-            stem: printable(&path.file_stem().unwrap_or_default().to_string_lossy()),
+        let (path, reading) = &key;
+        let file = match reading {
+            Reading::Table(options) => self.read_table(path, options),
+            Reading::Log { options, shrinks } => self.read_log(path, options, *shrinks),
         };
+        let file = file.map_err(|error| node.mistake(format!("{}: {error}", shown(path))))?;
         Ok(self.known.entry(key).or_insert(file).clone())
     }
+
+    fn read_table(&mut self, path: &Path, options: &TableOptions) -> Result<DataFile, DataError> {
+        let data = Input::of_table(read_table(DataSource::Path(path), options)?);
+        let (names, rows) = (arm_names(&data.content.names), data.content.rewards.len() / data.means.len());
+        self.note_means(path, format!("{rows} rows"), &names, &data.means);
+        let source = Source::Table { data, shuffle: false };
+        Ok(DataFile { source, names, rounds: Some(rows as u64), stem: stem(path) })
+    }
+
+    fn read_log(&mut self, path: &Path, options: &LogOptions, shrinks: bool) -> Result<DataFile, DataError> {
+        let LogSample { log, pulls, sizes } = read_log(DataSource::Path(path), options)?;
+        let (names, data) = (arm_names(&log.names), Input::of_log(log));
+        self.note_means(path, format!("{pulls} pulls"), &names, &data.means);
+        if let Propensity::Column(column) = &options.propensity {
+            self.notes.push(format!(
+                "those means weight each row by the inverse of `{}`; the effective numbers of pulls are {}",
+                printable(column),
+                list_by_arm(&names, &sizes)
+            ));
+        }
+        let shrinkage = Shrinkage::fit(&data, &sizes).filter(|_| shrinks).map(Arc::new);
+        if let Some(shrinkage) = &shrinkage {
+            self.notes.push(format!(
+                "a log is a sample, so its means are shrunk towards each other, to {}",
+                list_by_arm(&names, &shrinkage.means)
+            ));
+        }
+        Ok(DataFile { source: Source::Log { data, shrinkage }, names, rounds: None, stem: stem(path) })
+    }
+
+    fn note_means(&mut self, path: &Path, size: String, names: &[(usize, String)], means: &[f64]) {
+        let arms = if names.len() == 1 { "1 arm".into() } else { format!("{} arms", names.len()) };
+        self.notes.push(format!(
+            "read {}: {size}, {arms}, with means {}",
+            shown(path),
+            list_by_arm(names, means)
+        ));
+    }
+}
+
+/// The part of an unnamed environment's label that `where` and `success` give, as in `country=UK|US`.
+pub fn value_labels(fields: &Fields) -> Checked<Option<String>> {
+    let success = Condition { column: "success".into(), values: coding(fields)?.success };
+    let given = conditions(fields)?.into_iter().chain([success]).filter(|given| !given.values.is_empty());
+    let text = given.map(|Condition { column, values }| format!("{column}={}", values.join("|"))).join(", ");
+    Ok((!text.is_empty() && fields.get("name").is_none()).then(|| printable(&text)))
 }
 
 /// A column's name, which may look like a number.
@@ -119,16 +135,71 @@ fn column(node: Node) -> Checked<String> {
     node.integer().map_or_else(|| node.text().map(String::from), |number| Ok(number.to_string()))
 }
 
+fn propensity(node: Node) -> Checked<Propensity> {
+    match node.value().as_bool() {
+        Some(false) => Ok(Propensity::Ignored),
+        _ => column(node).map(Propensity::Column).map_err(|_| node.must_be("a column's name, or false")),
+    }
+}
+
+fn coding(fields: &Fields) -> Checked<RewardCoding> {
+    let missing = fields.get("missing").map(|node| node.word(&["skip", "zero"])).transpose()?;
+    Ok(RewardCoding {
+        success: fields.get("success").map_or(Ok(Vec::new()), cell_values)?,
+        missing: missing.map(|word| if word == "skip" { Missing::Skip } else { Missing::Zero }),
+    })
+}
+
+fn conditions(fields: &Fields) -> Checked<Vec<Condition>> {
+    let Some(node) = fields.get("where") else { return Ok(Vec::new()) };
+    let entries =
+        node.entries().map_err(|_| node.must_be("columns with values, as in { country = \"UK\" }"))?;
+    entries.map(|(node, _)| Ok(Condition { column: node.key.into(), values: cell_values(node)? })).collect()
+}
+
+/// One value or a list of them, each as a file's cell would spell it.
+fn cell_values(node: Node) -> Checked<Vec<String>> {
+    let spell = |node: Node| match node.value() {
+        DeValue::String(text) => Ok(text.to_string()),
+        // Long ids are not exact as floats.
+        DeValue::Integer(whole) if whole.radix() == 10 => Ok(whole.as_str().into()),
+        DeValue::Datetime(date) => Ok(date.to_string()),
+        DeValue::Array(_) | DeValue::Table(_) => {
+            Err(node.must_be("text, a number, a date, true or false, or a list of those"))
+        }
+        DeValue::Boolean(flag) => Ok(flag.to_string()),
+        _ => Ok(node.literal().unwrap_or(f64::NAN).to_string()),
+    };
+    node.one_or_more()?.into_iter().map(spell).collect()
+}
+
+fn arm_names(names: &[String]) -> Arc<Vec<(usize, String)>> {
+    Arc::new(names.iter().map(|name| printable(name)).enumerate().collect())
+}
+
+fn shown(path: &Path) -> String {
+    printable(&path.to_string_lossy())
+}
+
+/// `clicks` for both `clicks.csv` and `clicks.csv.gz`.
+fn stem(path: &Path) -> String {
+    let unpacked =
+        if path.extension().is_some_and(|end| end == "gz") { &path.with_extension("") } else { path };
+    shown(unpacked.file_stem().unwrap_or_default().as_ref())
+}
+
 /// A file's text without what would break a line or steer a terminal.
 fn printable(text: &str) -> String {
     text.split(char::is_control).filter(|part| !part.is_empty()).join(" ")
 }
 
-fn list_means(names: &[String], means: &[f64]) -> String {
+fn list_by_arm(names: &[(usize, String)], values: &[f64]) -> String {
     const MOST_SHOWN: usize = 12;
-    let four_digits = |mean: f64| Setting::Number(format!("{mean:.3e}").parse().unwrap_or(mean));
-    let shown =
-        names.iter().zip(means).map(|(name, &mean)| format!("{} = {}", brief(name), four_digits(mean)));
+    let four_digits = |value: f64| Setting::Number(format!("{value:.3e}").parse().unwrap_or(value));
+    let shown = names
+        .iter()
+        .zip(values)
+        .map(|((_, name), &value)| format!("{} = {}", brief(name), four_digits(value)));
     let more = if names.len() > MOST_SHOWN { ", ..." } else { "" };
     shown.take(MOST_SHOWN).join(", ") + more
 }

@@ -14,7 +14,7 @@ const QUICK_CASES: u64 = 3000;
 
 /// What the readers treat specially, between `|`s.
 const PIECES: &str = "[|]|{|}|(|)|,|;|=|'|\"|\\|#|.|-|^|*|e|_| |\t|\n|\r|\0|é|中|\u{feff}|\u{301}|0|1|9|1e9|1e308|\
-    1e-320|nan|inf|true|[]|{}|[1, 2]|'k'|horizon|arms|min(|beta(|2020-01-01|sep=|Total|\"\"\"|0x7fffffffffffffff";
+    1e-320|nan|inf|true|[]|{}|[1, 2]|'k'|horizon|arms|min(|beta(|2020-01-01|sep=|Total|NA|yes|\"\"\"|0x7fffffffffffffff";
 
 fn mutate(sample: &[u8], rng: &mut Xoshiro256PlusPlus) -> Vec<u8> {
     let pieces: Vec<&str> = PIECES.split('|').collect();
@@ -109,4 +109,11 @@ fn logs() {
     let keys =
         Section::kind("log").set("arm", "arm").set("reward", "paid").set("count", "n").set("horizon", 5);
     fuzz_file(&["arm,paid,n,note\na,1,2,\"x\ny\"\nb,0,5,\na,3,3,z\n", "n;arm;paid\n10;1;4\n20;2;0\n"], keys);
+}
+
+#[test]
+fn weighted_and_filtered_logs() {
+    let keys = Section::kind("log").set("arm", "arm").set("reward", "paid").set("horizon", 5);
+    let keys = keys.set("propensity", "p").set("missing", "skip").set("where", Section::new().set("day", 1));
+    fuzz_file(&["arm,paid,p,day\na,1,0.5,1\nb,NA,0.5,1\na,0.25,1e-3,1\nb,0,1,1\nb,x,,2\n"], keys);
 }

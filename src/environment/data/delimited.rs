@@ -1,30 +1,44 @@
-//! Reading a CSV file into a sheet.
+//! Reading a CSV file.
 
 use std::borrow::Cow;
-use std::io::Cursor;
 
-use polars::prelude::*;
+use itertools::Itertools;
+use rayon::prelude::*;
 
+use super::cells::{Cells, TextCells, clean};
+use super::dataset::{Dataset, RowChunk, check_size};
+use super::dialect::{Dialect, line_at, reader};
 use super::error::{DataError, quoted};
-use super::header::select;
-use super::layout::{Layout, line_at, rows};
+use super::header::Selection;
 use super::number::Mark;
-use super::sheet::{Cells, Origin, Sheet, check_size, clean};
+use super::quotes::{count, has_stray_quote, split_between_records};
 
-pub(super) fn read(bytes: &[u8], wanted: Option<&[&str]>) -> Result<Sheet, DataError> {
+/// A file is parsed in up to this many chunks at once, each of at least `CHUNK_BYTES`.
+const MOST_CHUNKS: usize = 8;
+const CHUNK_BYTES: usize = 1 << 20;
+
+/// Whole records, and the lines on which they begin and end.
+struct Lines<'a> {
+    text: &'a str,
+    first: usize,
+    last: usize,
+}
+
+pub(super) fn read(bytes: &[u8], selection: Selection) -> Result<Dataset, DataError> {
     let text = decode(bytes)?;
-    let layout = Layout::find(&text, wanted)?;
-    let chosen = select(&layout.names, wanted)?;
-    let body = &text[layout.start..];
-    check_size(body.lines().count(), layout.names.len())?;
+    let dialect = Dialect::find(&text, selection)?;
+    let chosen = selection.find(&dialect.names)?;
+    let spans = split(&text, dialect.start);
+    let breaks: usize = spans.iter().map(|lines| lines.last - lines.first).sum();
+    check_size(breaks.saturating_sub(text.ends_with('\n').into()), chosen.len())?;
 
-    let all = split(body, &layout).map_err(|error| explain(&text, &layout, &error))?;
-    Ok(Sheet {
-        names: chosen.iter().map(|&column| layout.names[column].clone()).collect(),
-        columns: chosen.iter().map(|&column| Cells::Text(all[column].clone())).collect(),
-        rows: filled_rows(&all),
-        mark: if layout.separator == b';' { Mark::Comma } else { Mark::Point },
-        origin: Origin::Csv { first_line: line_at(&text, layout.start), has_header: layout.has_header, all },
+    // Gathered before the first error is taken, so that threads do not decide which is shown.
+    let chunks: Vec<_> = spans.par_iter().map(|lines| parse(lines, &dialect, &chosen)).collect();
+    Ok(Dataset {
+        names: chosen.iter().map(|&column| dialect.names[column].clone()).collect(),
+        chunks: chunks.into_iter().try_collect()?,
+        mark: if dialect.separator == b';' { Mark::Comma } else { Mark::Point },
+        has_header: dialect.has_header,
     })
 }
 
@@ -36,57 +50,57 @@ fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, DataError> {
             DataError::new("this is not UTF-8", "save the file as CSV UTF-8 or Parquet").on_line(line)
         );
     }
-    // polars does not end a line at a lone carriage return.
+    // Lines are counted by their line feeds.
     if text.split('\r').skip(1).any(|rest| !rest.starts_with('\n')) {
         return Ok(text.replace("\r\n", "\n").replace('\r', "\n").into());
     }
     Ok(text)
 }
 
-/// Every column, as text: inferred types would hide which cell is at fault, and a projection would
-/// hide rows that are too long.
-fn split(body: &str, layout: &Layout) -> PolarsResult<Vec<StringChunked>> {
-    let fields = (0..layout.names.len()).map(|at| Field::new(at.to_string().into(), DataType::String));
-    let frame = CsvReadOptions::default()
-        .with_has_header(false)
-        .with_schema(Some(Arc::new(fields.collect())))
-        .map_parse_options(|options| options.with_separator(layout.separator))
-        .into_reader_with_file_handle(Cursor::new(body))
-        .finish()?;
-    frame.columns().iter().map(|column| column.str().cloned()).collect()
-}
-
-fn filled_rows(columns: &[StringChunked]) -> Vec<usize> {
-    let is_filled = |cell: Option<&str>| cell.is_some_and(|cell| !clean(cell).is_empty());
-    let in_others = |row: usize| columns[1..].iter().any(|column| is_filled(column.get(row)));
-    let first = columns[0].iter().enumerate();
-    first.filter(|&(row, cell)| is_filled(cell) || in_others(row)).map(|(row, _)| row).collect()
-}
-
-/// Finds the line at fault, which polars does not name.
-fn explain(text: &str, layout: &Layout, error: &PolarsError) -> DataError {
-    let (body, width) = (&text[layout.start..], layout.names.len());
-    let first_line = line_at(text, layout.start);
-    if let Some(row) = rows(body, layout.separator).find(|row| row.cells.len() > width) {
-        let (cells, last) = (row.cells.len(), quoted(&row.cells[width]));
-        let problem = format!("the row has {cells} cells, not {width}, with {last} in column {}", width + 1);
-        return DataError::new(problem, "remove the extra cells, or quote values that hold the separator")
-            .on_line(line_at(text, layout.start + row.start));
+fn split(text: &str, start: usize) -> Vec<Lines<'_>> {
+    let (mut rest, mut first, mut spans) = (&text[start..], line_at(text, start), Vec::new());
+    let size = rest.len().div_ceil(MOST_CHUNKS).max(CHUNK_BYTES);
+    while !rest.is_empty() {
+        let (text, after) = split_between_records(rest, size);
+        let last = first + count(text.as_bytes(), b'\n');
+        spans.push(Lines { text, first, last });
+        (rest, first) = (after, last);
     }
-    let quotes = |text: &str| text.matches('"').count();
-    let runs_on = |cell: &str| cell.starts_with('"') && quotes(cell) == 2 && !cell.ends_with('"');
-    let is_stray =
-        |line: &str| quotes(line) % 2 == 1 || line.split(char::from(layout.separator)).any(runs_on);
-    match body.lines().zip(first_line..).find(|(line, _)| is_stray(line)) {
-        Some((line, number)) => {
-            let problem = format!("{} has a stray quote", quoted(line));
-            DataError::new(problem, "quote whole cells, and double the quotes inside them").on_line(number)
+    spans
+}
+
+/// The `chosen` cells of the rows that hold anything.
+fn parse(lines: &Lines, dialect: &Dialect, chosen: &[usize]) -> Result<RowChunk, DataError> {
+    let (width, most_rows) = (dialect.names.len(), lines.last - lines.first + 1);
+    let mut columns = Vec::from_iter(chosen.iter().map(|_| TextCells::with_capacity(most_rows)));
+    let mut positions = Vec::with_capacity(most_rows);
+    let has_quotes = lines.text.contains('"');
+    let (mut reader, mut record) = (reader(lines.text, dialect.separator), csv::StringRecord::new());
+    while reader.read_record(&mut record).expect("any text in memory is read") {
+        // A record's position includes the empty lines above it.
+        let above = record.position().expect("the reader gives positions");
+        let text = &lines.text[above.byte() as usize..reader.position().byte() as usize];
+        let (empty, text) = text.split_at(text.len() - text.trim_start_matches(['\r', '\n']).len());
+        let line = lines.first + above.line() as usize - 1 + count(empty.as_bytes(), b'\n');
+        if has_quotes && has_stray_quote(text, dialect.separator) {
+            let problem = format!("{} has a stray quote", quoted(text.lines().next().unwrap_or_default()));
+            let fix = "quote whole cells, and double the quotes inside them";
+            return Err(DataError::new(problem, fix).on_line(line));
         }
-        None => {
-            let cause = error.to_string();
+        if record.iter().all(|cell| clean(cell).is_empty()) {
+            continue;
+        }
+        if let Some(extra) = record.get(width) {
+            let (cells, extra) = (record.len(), quoted(extra));
             let problem =
-                format!("the file is not valid CSV ({})", quoted(cause.lines().next().unwrap_or("")));
-            DataError::new(problem, "check its quotes")
+                format!("the row has {cells} cells, not {width}, with {extra} in column {}", width + 1);
+            let fix = "remove the extra cells, or quote values that hold the separator";
+            return Err(DataError::new(problem, fix).on_line(line));
         }
+        for (cells, &column) in columns.iter_mut().zip(chosen) {
+            cells.push(record.get(column).unwrap_or_default());
+        }
+        positions.push(line as u32);
     }
+    Ok(RowChunk { columns: columns.into_iter().map(Cells::Text).collect(), positions, unit: "line".into() })
 }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use itertools::Itertools;
 
-/// Where a file is at fault, what is there, and the fix. The caller adds the path.
+/// Where a file is wrong, what is there, and the fix. The caller adds the path.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct DataError(String);
@@ -25,6 +25,10 @@ impl DataError {
     pub(super) fn no_rows() -> Self {
         Self::new("the file has no rows of data", "check that it was saved in full")
     }
+
+    pub(super) fn too_many_arms(fix: &str) -> Self {
+        Self::new(format!("the file has more than the limit of {} arms", super::MAX_ARMS), fix)
+    }
 }
 
 impl From<std::io::Error> for DataError {
@@ -41,8 +45,10 @@ pub(super) fn quoted(text: &str) -> String {
     }
 }
 
-pub(super) fn listed(names: &[String]) -> String {
-    const SHOWN: usize = 30;
-    let shown = names.iter().take(SHOWN).map(|name| quoted(name)).join(", ");
-    if names.len() > SHOWN { format!("{shown} and {} more", names.len() - SHOWN) } else { shown }
+pub(super) const MOST_LISTED: usize = 30;
+
+pub(super) fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let mut names = names.into_iter();
+    let shown = names.by_ref().take(MOST_LISTED).map(|name| quoted(name.as_ref())).join(", ");
+    if names.next().is_some() { shown + ", ..." } else { shown }
 }

@@ -1,128 +1,161 @@
 //! Long files: a row is one pull, or a count of pulls.
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::mem::take;
 
-use super::error::{DataError, quoted};
-use super::number::ends_in_totals;
-use super::sheet::{Sheet, too_many_arms};
-use super::{MAX_ARMS, MAX_NUMBER};
+use super::MAX_NUMBER;
+use super::cells::Cells;
+use super::dataset::Dataset;
+use super::error::DataError;
+use super::filter::Condition;
+use super::header::{Selection, check_distinct};
+use super::labels::{check_labels, find_arms, sorted};
+use super::number::{ends_in_totals, truth};
+use super::propensity::{Propensity, Pulls, check_constant, names_propensities, read_propensities, weigh};
+use super::rewards::RewardCoding;
+use super::source::DataSource;
 
-/// For each arm, its distinct rewards in ascending order, and how many pulls paid each.
+/// For each arm, its distinct rewards in ascending order, and how many pulls paid each. Where rows are
+/// weighted, only the proportions of those numbers have a meaning.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Log {
     pub names: Vec<String>,
     pub rewards: Vec<Vec<(f64, u64)>>,
 }
 
-/// The names of a log's columns. With `count`, a row is that many pulls, of which `reward` paid 1.
-#[derive(Debug, Clone, Copy)]
-pub struct LogColumns<'a> {
-    pub arm: &'a str,
-    pub reward: &'a str,
-    pub count: Option<&'a str>,
+/// A log, with how much data it was made from.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct LogSample {
+    pub log: Log,
+    pub pulls: u64,
+    /// Each arm's effective number of pulls, which unequal weights make less than its number.
+    pub sizes: Vec<f64>,
 }
 
-const ARM: usize = 0;
-const REWARD: usize = 1;
-const COUNT: usize = 2;
-
-struct Arm<'a> {
-    name: &'a str,
-    first_row: usize,
-    pulls: Vec<(f64, u64)>,
+/// Which columns and rows make a log.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct LogOptions {
+    /// With none, each row is an arm, named by its number.
+    pub arm: Option<String>,
+    pub reward: String,
+    /// A row is then this many pulls. `reward` of them paid 1 or, with `success`, all had the same outcome.
+    pub count: Option<String>,
+    pub propensity: Propensity,
+    pub coding: RewardCoding,
+    pub filter: Vec<Condition>,
 }
 
-/// Reads a log. Its arms are in numeric order if every label is a number, else in order of text.
-pub fn read_log(path: &Path, columns: LogColumns) -> Result<Log, DataError> {
-    let wanted: Vec<&str> = [columns.arm, columns.reward].into_iter().chain(columns.count).collect();
-    let sheet = Sheet::read(path, Some(&wanted))?;
-    let numbers =
-        (REWARD..wanted.len()).map(|column| sheet.numbers(column)).collect::<Result<Vec<_>, _>>()?;
-    let (rewards, counts) = (&numbers[0], numbers.get(1));
-    if let Some(counts) = counts {
-        check_counts(&sheet, rewards, counts)?;
+/// Where in the dataset each of a log's columns is.
+struct LogColumns {
+    arm: usize,
+    count: Option<usize>,
+    propensity: Option<usize>,
+    /// Those that look like propensities, of which the spec says nothing.
+    unstated: Vec<usize>,
+}
+
+const REWARD: usize = 0;
+
+pub fn read_log(source: DataSource, options: &LogOptions) -> Result<LogSample, DataError> {
+    let (mut dataset, columns) = read_rows(source, options)?;
+    let mut rewards = options.coding.read(&mut dataset, &[REWARD], "")?.remove(0);
+    let counts = columns.count.map(|column| read_counts(&dataset, column)).transpose()?;
+    match &counts {
+        Some(counts) if options.coding.success.is_empty() => check_successes(&dataset, &rewards, counts)?,
+        Some(counts) => rewards.iter_mut().zip(counts).for_each(|(reward, count)| *reward *= count),
+        None => {}
     }
+    let propensities = columns.propensity.map(|column| read_propensities(&dataset, column)).transpose()?;
 
-    let labels = sheet.text(ARM)?;
-    let mut arms: HashMap<&str, Arm> = HashMap::new();
-    for (row, name) in sheet.strings(&labels).enumerate() {
-        let arm = arms.entry(name).or_insert_with(|| Arm { name, first_row: row, pulls: Vec::new() });
-        match counts {
+    let (arms, arm_of_row) = find_arms(&dataset, columns.arm)?;
+    let summed = Vec::from_iter([&rewards].into_iter().chain(&counts));
+    // With no label to say "Total", the sum of two rows is suspect too.
+    let least_terms = if options.arm.is_some() { 3 } else { 2 };
+    check_labels(&dataset, columns.arm, &arms, ends_in_totals(&summed, least_terms))?;
+    columns.unstated.iter().try_for_each(|&column| check_constant(&dataset, column, &arm_of_row))?;
+
+    let mut by_arm = vec![Vec::new(); arms.len()];
+    for (row, (&arm, &reward)) in arm_of_row.iter().zip(&rewards).enumerate() {
+        let propensity = propensities.as_ref().map_or(1.0, |values| values[row]);
+        let pulls = |reward, count: f64| Pulls { reward, propensity, count: count as u64 };
+        match &counts {
             Some(counts) => {
-                arm.pulls.extend([(0.0, (counts[row] - rewards[row]) as u64), (1.0, rewards[row] as u64)])
+                by_arm[arm as usize].extend([pulls(0.0, counts[row] - reward), pulls(1.0, reward)])
             }
-            None => arm.pulls.push((rewards[row], 1)),
-        }
-        if arms.len() > MAX_ARMS {
-            return Err(too_many_arms());
+            None => by_arm[arm as usize].push(pulls(reward, 1.0)),
         }
     }
-
-    let mut arms: Vec<Arm> = arms.into_values().collect();
-    arms.sort_unstable_by_key(|arm| arm.first_row);
-    check_arms(&sheet, &arms, ends_in_totals(&numbers))?;
-    arms.sort_unstable_by_key(|arm| arm.name);
-    if arms.iter().all(|arm| number(arm.name).is_some()) {
-        arms.sort_by(|a, b| number(a.name).partial_cmp(&number(b.name)).expect("labels are finite"));
+    let pulls = by_arm.iter().flatten().map(|pulls| pulls.count).sum();
+    let mut sample = LogSample { pulls, ..LogSample::default() };
+    for arm in sorted(&arms) {
+        let (rewards, size) = weigh(take(&mut by_arm[arm]));
+        if rewards.is_empty() {
+            let problem = "has no pulls, and so no mean";
+            return Err(dataset.refuse(arms[arm].first_row, columns.arm, problem, "delete its rows"));
+        }
+        sample.log.names.push(arms[arm].name.clone());
+        sample.log.rewards.push(rewards);
+        sample.sizes.push(size);
     }
-    let (names, rewards) = arms.into_iter().map(|arm| (arm.name.to_owned(), tally(arm.pulls))).unzip();
-    Ok(Log { names, rewards })
+    Ok(sample)
 }
 
-fn check_counts(sheet: &Sheet, rewards: &[f64], counts: &[f64]) -> Result<(), DataError> {
-    let is_count = |value: f64| value >= 0.0 && value.fract() == 0.0;
-    let mut total = 0.0;
-    for (row, (&reward, &count)) in rewards.iter().zip(counts).enumerate() {
-        let refuse = |column, problem: &str, fix| Err(sheet.refuse(row, column, problem, fix));
+/// The columns that the options name, in the rows that their filter keeps.
+fn read_rows(source: DataSource, options: &LogOptions) -> Result<(Dataset, LogColumns), DataError> {
+    let weights = if let Propensity::Column(name) = &options.propensity { Some(name) } else { None };
+    let mut names = vec![options.reward.as_str()];
+    let [arm, count, propensity] = [options.arm.as_ref(), options.count.as_ref(), weights].map(|name| {
+        names.push(name?);
+        Some(names.len() - 1)
+    });
+    let used = names.len();
+    names.extend(options.filter.iter().map(|condition| condition.column.as_str()));
+    let mut selection = Selection::of(&names);
+    if options.propensity == Propensity::Unstated {
+        selection.optional = names_propensities;
+    }
+
+    let mut dataset = source.read(selection)?;
+    check_distinct(&dataset.names[..used])?;
+    let is_unused = |&column: &usize| !dataset.names[..used].contains(&dataset.names[column]);
+    let unstated = (names.len()..dataset.names.len()).filter(is_unused).collect();
+    let row_numbers = |above, height| Cells::numbers((1..=height).map(|row| (above + row) as f64).collect());
+    let arm = arm.unwrap_or_else(|| dataset.add_column("row number", row_numbers));
+    dataset.filter(&options.filter, used)?;
+    Ok((dataset, LogColumns { arm, count, propensity, unstated }))
+}
+
+fn read_counts(dataset: &Dataset, column: usize) -> Result<Vec<f64>, DataError> {
+    let (counts, mut total) = (dataset.numbers(column)?, 0.0);
+    for (row, &count) in counts.iter().enumerate() {
+        let refuse = |problem, fix| Err(dataset.refuse(row, column, problem, fix));
         if !is_count(count) {
-            return refuse(COUNT, "is not a count of pulls", "write a whole number, 0 or more");
+            return refuse("is not a count of pulls", "write a whole number, 0 or more");
         }
         total += count;
         if total > MAX_NUMBER {
-            return refuse(COUNT, "takes the pulls past the limit of 1e15", "use smaller counts");
+            return refuse("takes the pulls past the limit of 1e15", "use smaller counts");
         }
+    }
+    Ok(counts)
+}
+
+/// Checks that each reward is the number of its row's pulls that paid 1.
+fn check_successes(dataset: &Dataset, rewards: &[f64], counts: &[f64]) -> Result<(), DataError> {
+    for (row, (&reward, &count)) in rewards.iter().zip(counts).enumerate() {
+        let refuse = |problem: &str, fix: &str| Err(dataset.refuse(row, REWARD, problem, fix));
         if !is_count(reward) || reward > count {
             let problem = format!("is not a whole number from 0 to the row's count of {count}");
-            return refuse(REWARD, &problem, "with `count`, give the pulls that paid 1");
+            return refuse(&problem, "with `count`, give the pulls that paid 1");
+        }
+        if reward == 1.0 && count > 1.0 && truth(&dataset.cell(row, REWARD)).is_some() {
+            let fix =
+                format!("add `success = {:?}` if all did, or write how many", dataset.cell(row, REWARD));
+            return refuse(&format!("does not say how many of the row's {count} pulls paid 1"), &fix);
         }
     }
     Ok(())
 }
 
-/// Refuses labels that are likely not arms of their own.
-fn check_arms(sheet: &Sheet, arms: &[Arm], ends_in_totals: bool) -> Result<(), DataError> {
-    let mut spellings = HashMap::new();
-    for arm in arms {
-        let refuse = |problem: &str, fix: &str| Err(sheet.refuse(arm.first_row, ARM, problem, fix));
-        let plain = match number(arm.name) {
-            Some(value) if value.abs() < MAX_NUMBER => value.to_string(),
-            _ => arm.name.to_lowercase(),
-        };
-        let is_last_row = arm.first_row + 1 == sheet.rows.len();
-        if is_last_row && (ends_in_totals || matches!(&*plain, "total" | "totals" | "grand total" | "sum")) {
-            return Err(sheet.refuse_totals(ARM));
-        }
-        if arm.name.is_empty() || arm.name == "NaN" {
-            return refuse("names no arm", "name the arm or delete the row");
-        }
-        if arm.pulls.iter().all(|&(_, pulls)| pulls == 0) {
-            return refuse("has no pulls, and so no mean", "delete its rows");
-        }
-        if let Some(other) = spellings.insert(plain, arm.name) {
-            let problem = format!("could be the arm {} or another", quoted(other));
-            return refuse(&problem, "spell them alike, or rename one");
-        }
-    }
-    Ok(())
-}
-
-fn number(label: &str) -> Option<f64> {
-    label.parse().ok().filter(|value: &f64| value.is_finite())
-}
-
-fn tally(mut pulls: Vec<(f64, u64)>) -> Vec<(f64, u64)> {
-    pulls.retain(|&(_, count)| count > 0);
-    pulls.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    pulls.chunk_by(|a, b| a.0 == b.0).map(|same| (same[0].0, same.iter().map(|pull| pull.1).sum())).collect()
+fn is_count(value: f64) -> bool {
+    value >= 0.0 && value.fract() == 0.0
 }

@@ -1,38 +1,44 @@
-//! Rewards from a user's own CSV or Parquet file.
+//! Rewards from a user's own data.
 //!
-//! Either format becomes a `Sheet` of named columns, which is then read as a [`Table`] or a [`Log`].
-//! Whatever could mean two things is refused: a misread file would give a plausible, wrong study.
+//! A CSV file, Parquet or columns in memory become a `Dataset`, which is then read as a [`Table`] or a
+//! [`Log`]. Whatever could mean two things is refused: a misread file would give a plausible, wrong study.
+//! Only `parquet` uses polars.
 
+mod bad_cell;
+mod cells;
+mod dataset;
 mod delimited;
+mod dialect;
 mod error;
-mod fault;
+mod filter;
 mod header;
-mod layout;
+mod labels;
 mod log;
 mod number;
-mod pages;
+mod panics;
 mod parquet;
-mod sheet;
+mod propensity;
+mod quotes;
+mod rewards;
+mod source;
 mod stored;
 mod table;
 #[cfg(test)]
 mod tests;
 
 pub use self::error::DataError;
-pub use self::log::{Log, LogColumns, read_log};
-pub use self::pages::has_sound_pages;
-pub(crate) use self::parquet::contain_panics;
-pub use self::stored::Stored;
-pub use self::table::{Table, read_table};
+pub use self::filter::Condition;
+pub use self::log::{Log, LogOptions, LogSample, read_log};
+pub(crate) use self::panics::{catch_panics, is_catching_panics};
+pub use self::parquet::has_sound_pages;
+pub use self::propensity::Propensity;
+pub use self::rewards::{Missing, RewardCoding};
+pub use self::source::DataSource;
+pub use self::stored::{Stored, read_columns};
+pub use self::table::{Table, TableOptions, read_table};
 
 const MAX_BYTES: u64 = 1 << 30;
 const MAX_CELLS: usize = 100_000_000;
 const MAX_ARMS: usize = 100_000;
 /// Whole numbers up to this are exact as `f64`, and its square fits an `f32`.
 const MAX_NUMBER: f64 = 1e15;
-
-/// Reads these columns as plain numbers, with no guess at what they mean. They are read one by one, since
-/// a log's copy has a column more than its file, which could take it past the limit on cells.
-pub fn read_columns(path: &std::path::Path, names: &[&str]) -> Result<Vec<Vec<f64>>, DataError> {
-    names.iter().map(|&name| sheet::Sheet::read(path, Some(&[name]))?.numbers(0)).collect()
-}

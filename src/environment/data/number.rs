@@ -33,11 +33,8 @@ impl Mark {
     }
 
     fn parse_formatted(self, text: &str) -> Option<f64> {
-        if text.eq_ignore_ascii_case("true") {
-            return Some(1.0);
-        }
-        if text.eq_ignore_ascii_case("false") {
-            return Some(0.0);
+        if let Some(truth) = truth(text) {
+            return Some(truth.into());
         }
         let (sign, text) = text.strip_prefix(['-', '−']).map_or(("", text), |rest| ("-", rest));
         let (whole, point, fraction) =
@@ -52,6 +49,26 @@ impl Mark {
             && groups.iter().all(|group| group.bytes().all(|byte| byte.is_ascii_digit()));
         [sign, &groups.concat(), point, fraction].concat().parse().ok().filter(|_| thousands)
     }
+}
+
+pub(super) fn truth(text: &str) -> Option<bool> {
+    yes_or_no(text).or_else(|| either(text, "true", "false"))
+}
+
+pub(super) fn yes_or_no(text: &str) -> Option<bool> {
+    either(text, "yes", "no")
+}
+
+fn either(text: &str, yes: &str, no: &str) -> Option<bool> {
+    (text.eq_ignore_ascii_case(yes) || text.eq_ignore_ascii_case(no)).then(|| text.eq_ignore_ascii_case(yes))
+}
+
+/// Whether a cell is empty, or what R, Python, a spreadsheet or a database writes for no value.
+pub(super) fn is_missing(text: &str) -> bool {
+    matches!(
+        text,
+        "" | "NA" | "N/A" | "n/a" | "#N/A" | "<NA>" | "NaN" | "nan" | "None" | "NULL" | "null" | "\\N"
+    )
 }
 
 /// A plain number with a decimal comma, without the allocations of the general case.
@@ -73,9 +90,11 @@ pub(super) fn guess(text: &str) -> Option<f64> {
     Mark::Point.parse(text).or_else(|| Mark::Comma.parse(text))
 }
 
-/// Whether the last row is the sum of the others in every column, beyond what chance would explain.
-pub(super) fn ends_in_totals(columns: &[Vec<f64>]) -> bool {
-    let split = || columns.iter().filter_map(|column| column.split_last());
+/// Whether the last row is the sum of the others in every column, beyond what chance would explain:
+/// in some column, the sum must have `least_terms` that are not zero.
+pub(super) fn ends_in_totals(columns: &[impl AsRef<[f64]>], least_terms: usize) -> bool {
+    let split = || columns.iter().filter_map(|column| column.as_ref().split_last());
     split().all(|(last, rest)| (rest.iter().sum::<f64>() - last).abs() <= 1e-6 * last.abs())
-        && split().any(|(&last, rest)| last != 0.0 && rest.iter().filter(|&&x| x != 0.0).count() >= 3)
+        && split()
+            .any(|(&last, rest)| last != 0.0 && rest.iter().filter(|&&x| x != 0.0).count() >= least_terms)
 }

@@ -1,10 +1,18 @@
 //! Data as columns of numbers, which is how it is hashed and saved. Names play no part in either.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use itertools::{Itertools, izip};
 
-use super::{Log, Table};
+use super::header::Selection;
+use super::{DataError, DataSource, Log, Table};
+
+/// Reads these columns as plain numbers, with no guess at what they mean. They are read one by one, since
+/// a log's copy has a column more than its file, which could take it past the limit on cells.
+pub fn read_columns(path: &Path, names: &[&str]) -> Result<Vec<Vec<f64>>, DataError> {
+    names.iter().map(|&name| DataSource::Path(path).read(Selection::of(&[name]))?.numbers(0)).collect()
+}
 
 pub trait Stored {
     const COLUMNS: &[&str];

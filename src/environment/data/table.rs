@@ -1,15 +1,15 @@
 //! Wide files: every arm's reward in every round.
 
-use std::path::Path;
-
 use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::MAX_ARMS;
+use super::dataset::Dataset;
 use super::error::DataError;
-use super::header::{is_unnamed, repeated};
+use super::header::{Selection, check_distinct, is_unnamed, repeated};
 use super::number::ends_in_totals;
-use super::sheet::{Sheet, too_many_arms};
+use super::rewards::RewardCoding;
+use super::source::DataSource;
 
 /// A row is a round and a column an arm.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -19,42 +19,50 @@ pub struct Table {
     pub rewards: Vec<f64>,
 }
 
-/// Reads the given `columns` as arms, in that order. With none given, every column that has a name is an arm.
-pub fn read_table(path: &Path, columns: &[String]) -> Result<Table, DataError> {
-    let wanted = (!columns.is_empty()).then(|| Vec::from_iter(columns.iter().map(String::as_str)));
-    let sheet = Sheet::read(path, wanted.as_deref())?;
-    let arms = if wanted.is_some() { (0..sheet.names.len()).collect() } else { named_columns(&sheet)? };
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct TableOptions {
+    /// The arms, in this order. With none, every column that has a name is an arm.
+    pub columns: Vec<String>,
+    pub coding: RewardCoding,
+}
+
+pub fn read_table(source: DataSource, options: &TableOptions) -> Result<Table, DataError> {
+    let listed = Vec::from_iter(options.columns.iter().map(String::as_str));
+    let mut dataset = source.read(Selection::of(&listed))?;
+    let arms = if listed.is_empty() { named_columns(&dataset)? } else { (0..listed.len()).collect() };
+    let names = Vec::from_iter(arms.iter().map(|&arm| dataset.names[arm].clone()));
+    check_distinct(&names)?;
     if arms.len() > MAX_ARMS {
-        return Err(too_many_arms());
+        return Err(DataError::too_many_arms("check that the arms are its columns, and the rounds its rows"));
     }
 
-    // Gathered before the first error is taken, so that threads do not decide which is shown.
-    let parsed: Vec<_> = arms.par_iter().map(|&arm| sheet.parse(arm)).collect();
-    let rewards: Vec<Vec<f64>> = parsed.into_iter().try_collect().map_err(|fault| sheet.explain(fault))?;
-    if let Some(at) = rewards.iter().position(|column| wanted.is_none() && counts_rounds(column)) {
+    let other_fix = "; or keep one header row, or list the arms in `columns`";
+    let rewards = options.coding.read(&mut dataset, &arms, other_fix)?;
+    if let Some(at) = rewards.iter().position(|column| listed.is_empty() && counts_rounds(column)) {
         let problem = "begins a column that counts the rounds";
-        return Err(sheet.refuse(0, arms[at], problem, "delete it, or list the arms in `columns`"));
+        return Err(dataset.refuse(0, arms[at], problem, "delete it, or list the arms in `columns`"));
     }
-    if ends_in_totals(&rewards) {
-        return Err(sheet.refuse_totals(arms[0]));
+    if ends_in_totals(&rewards, 3) {
+        return Err(dataset.refuse_totals(arms[0]));
     }
-    let names = arms.iter().map(|&arm| sheet.names[arm].clone()).collect();
+    // Freed first, since the rewards are about to be held twice.
+    drop(dataset);
     Ok(Table { names, rewards: by_rows(&rewards) })
 }
 
 /// The columns with a name, provided that none of the others could be an arm.
-fn named_columns(sheet: &Sheet) -> Result<Vec<usize>, DataError> {
+fn named_columns(dataset: &Dataset) -> Result<Vec<usize>, DataError> {
     let (unnamed, named): (Vec<usize>, Vec<usize>) =
-        (0..sheet.names.len()).partition(|&column| is_unnamed(&sheet.names[column]));
+        (0..dataset.names.len()).partition(|&column| is_unnamed(&dataset.names[column]));
     for column in unnamed {
-        let filled = sheet.strings(&sheet.text(column)?).position(|cell| !cell.is_empty());
+        let filled = dataset.text(column).position(|cell| !cell.is_empty());
         let leads = named.first().is_some_and(|&first| column < first);
-        if let Some(row) = filled.filter(|_| !(leads && is_index(sheet, column))) {
+        if let Some(row) = filled.filter(|_| !(leads && is_index(dataset, column))) {
             let fix = "name the column if it is an arm, or list the arms in `columns`";
-            return Err(sheet.refuse(row, column, "is in a column with no name", fix));
+            return Err(dataset.refuse(row, column, "is in a column with no name", fix));
         }
     }
-    match named.iter().map(|&column| &sheet.names[column]).duplicates().next() {
+    match named.iter().map(|&column| &dataset.names[column]).duplicates().next() {
         Some(name) => Err(repeated(name)),
         None if named.is_empty() => Err(DataError::no_rows()),
         None => Ok(named),
@@ -62,8 +70,8 @@ fn named_columns(sheet: &Sheet) -> Result<Vec<usize>, DataError> {
 }
 
 /// Row labels are text, or whole numbers that never repeat.
-fn is_index(sheet: &Sheet, column: usize) -> bool {
-    let Ok(mut labels) = sheet.parse(column) else { return true };
+fn is_index(dataset: &Dataset, column: usize) -> bool {
+    let Ok(mut labels) = dataset.parse(column, None) else { return true };
     labels.sort_unstable_by(f64::total_cmp);
     rises_by_wholes(&labels)
 }

@@ -1,13 +1,12 @@
 //! Reading any rows of a Parquet file without reading the rest.
 
 use super::{CHUNK, RUN_KEY};
-use crate::environment::data::{contain_panics, has_sound_pages};
+use crate::environment::data::{catch_panics, has_sound_pages};
 use crate::error::{At, Error, Result};
 use polars::io::parquet::metadata::FileMetadataRef;
 use polars::prelude::{DataFrame, ParallelStrategy, ParquetReader, PolarsResult, SerReader};
 use std::fs::File;
 use std::ops::Range;
-use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -88,9 +87,9 @@ fn decode<T>(
     file: &File,
     read: impl FnOnce(ParquetReader<File>) -> PolarsResult<T>,
 ) -> Result<T> {
-    // On this thread alone, where panics are contained.
+    // On this thread alone, where panics are caught.
     let reader = ParquetReader::new(file.try_clone().at(path)?).read_parallel(ParallelStrategy::None);
-    contain_panics(AssertUnwindSafe(|| read(reader))).and_then(Result::ok).ok_or_else(|| {
+    catch_panics(|| read(reader)).and_then(Result::ok).ok_or_else(|| {
         Error::Failed(format!("{} is damaged: run the study again to repair it", path.display()))
     })
 }

@@ -5,35 +5,35 @@
 
 use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom};
-use std::panic::AssertUnwindSafe;
 
-use polars::prelude::FileMetadata;
+use itertools::iproduct;
+use polars_parquet::read::{FileMetadata, RowGroupMetadata};
 use polars_parquet_format::PageHeader;
 use polars_parquet_format::thrift::protocol::TCompactInputProtocol;
 
-use super::contain_panics;
+use crate::environment::data::catch_panics;
 
 /// Far more than a page's statistics need.
 const MOST_HEADER_BYTES: usize = 16 << 20;
 const USUAL_HEADER_BYTES: usize = 256;
 
-/// As [`counts_add_up`], for every column of a file, of which it reads only the headers.
+/// Whether the counts add up in every column of a file, of which it reads only the headers.
 pub fn has_sound_pages(file: &File, metadata: &FileMetadata) -> bool {
     let mut file = BufReader::with_capacity(USUAL_HEADER_BYTES, file);
-    let check =
-        || metadata.schema().fields().iter().all(|field| counts_add_up(&mut file, metadata, field.name()));
-    contain_panics(AssertUnwindSafe(check)) == Some(true)
+    let mut chunks = iproduct!(&metadata.row_groups, metadata.schema().fields());
+    let check = || chunks.all(|(group, field)| pages_add_up(&mut file, group, field.name()));
+    groups_add_up(metadata) && catch_panics(check) == Some(true)
 }
 
-/// Whether the pages of this column, which is not nested, hold one value for each row of the file.
-pub(super) fn counts_add_up(file: &mut (impl Read + Seek), metadata: &FileMetadata, column: &str) -> bool {
-    let groups = || metadata.row_groups.iter();
-    let rows = groups().try_fold(0_usize, |rows, group| rows.checked_add(group.num_rows()));
-    rows == Some(metadata.num_rows)
-        && groups().all(|group| {
-            let mut chunks = group.columns_under_root_iter(column).into_iter().flatten();
-            chunks.all(|chunk| pass_rows(file, chunk.byte_range().start, group.num_rows()).is_some())
-        })
+pub(super) fn groups_add_up(metadata: &FileMetadata) -> bool {
+    let mut heights = metadata.row_groups.iter().map(RowGroupMetadata::num_rows);
+    heights.try_fold(0, usize::checked_add) == Some(metadata.num_rows)
+}
+
+/// Whether the pages of this column, which is not nested, hold one value for each row of the group.
+pub(super) fn pages_add_up(file: &mut (impl Read + Seek), group: &RowGroupMetadata, column: &str) -> bool {
+    let mut chunks = group.columns_under_root_iter(column).into_iter().flatten();
+    chunks.all(|chunk| pass_rows(file, chunk.byte_range().start, group.num_rows()).is_some())
 }
 
 /// Passes over the pages from `start` on that hold just so many `rows`, if there are such pages.
