@@ -4,6 +4,9 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
+/// Text up to this long is quicker to copy than to look up.
+const SHORT_BYTES: usize = 16;
+
 pub(super) enum Cells {
     Text(TextCells),
     /// NaN stands for an empty cell. `format` writes a value as its own type would: 1 may be `1`, `1.0` or `true`.
@@ -54,12 +57,17 @@ impl TextCells {
         Self { buffer: String::new(), spans: Vec::with_capacity(cells) }
     }
 
-    /// Stores equal cells once, as Parquet does: a small file may repeat a long label millions of times.
+    /// Stores equal long cells once: a small Parquet file may repeat a label millions of times.
     pub fn deduplicated<'a>(cells: impl Iterator<Item = &'a str>) -> Self {
         let (mut all, mut stored) = (Self::with_capacity(cells.size_hint().0), HashMap::new());
         for cell in cells {
-            let span = stored.entry(cell).or_insert_with(|| all.store(cell));
-            all.spans.push(span.clone());
+            let mut store = || all.store(cell);
+            let span = if cell.len() <= SHORT_BYTES {
+                store()
+            } else {
+                stored.entry(cell).or_insert_with(store).clone()
+            };
+            all.spans.push(span);
         }
         all
     }

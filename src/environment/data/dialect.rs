@@ -21,7 +21,7 @@ pub(super) struct Dialect {
     pub start: usize,
 }
 
-/// A record of the file, and the byte at which it begins.
+/// One of the first records of the file, and the byte at which it begins.
 struct SampleRow {
     start: usize,
     cells: Vec<String>,

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
+use unicode_normalization::UnicodeNormalization;
 
 use super::MAX_NUMBER;
 use super::dataset::Dataset;
 use super::error::{DataError, MOST_LISTED, listed, quoted};
-use super::header::normalized;
 
 /// An entry of `where`: a row is kept if this column has one of these values.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -56,10 +56,14 @@ impl Dataset {
     }
 }
 
-/// What labels have in common if they differ only in letter case, or as `1` and `1.0`.
+/// What labels have in common if they differ only in letter case, width or unprintable characters, or as `1`
+/// and `1.0`.
 pub(super) fn canonical(label: &str) -> String {
-    match label.parse::<f64>() {
+    let mut label =
+        if label.is_ascii() { label.to_lowercase() } else { String::from_iter(label.nfkc()).to_lowercase() };
+    label.retain(|c| !c.is_control());
+    match label.trim().parse::<f64>() {
         Ok(value) if value.abs() < MAX_NUMBER => value.to_string(),
-        _ => normalized(label).to_lowercase(),
+        _ => label.trim().into(),
     }
 }

@@ -28,6 +28,12 @@ pub struct TableOptions {
 
 pub fn read_table(source: DataSource, options: &TableOptions) -> Result<Table, DataError> {
     let listed = Vec::from_iter(options.columns.iter().map(String::as_str));
+    if listed.is_empty() && !options.coding.success.is_empty() {
+        return Err(DataError::new(
+            "with `success`, any column would pass for an arm",
+            "list the arms in `columns`",
+        ));
+    }
     let mut dataset = source.read(Selection::of(&listed))?;
     let arms = if listed.is_empty() { named_columns(&dataset)? } else { (0..listed.len()).collect() };
     let names = Vec::from_iter(arms.iter().map(|&arm| dataset.names[arm].clone()));

@@ -2,6 +2,7 @@
 
 mod column;
 mod folder;
+mod footer;
 mod pages;
 
 use std::io::Cursor;
@@ -12,6 +13,7 @@ use polars_parquet::read::{FileMetadata, read_metadata};
 
 use self::column::{decode_column, readable_types};
 pub(super) use self::folder::read_folder;
+use self::footer::hide_unknown_types;
 pub use self::pages::has_sound_pages;
 use self::pages::{groups_add_up, pages_add_up};
 use super::catch_panics;
@@ -33,8 +35,11 @@ pub(super) fn read(bytes: Vec<u8>, selection: Selection) -> Result<Dataset, Data
     read_part(bytes, selection, &FolderPart::default())
 }
 
-fn read_part(bytes: Vec<u8>, selection: Selection, part: &FolderPart) -> Result<Dataset, DataError> {
-    let dataset = catch_panics(|| decode(&bytes.into(), selection, part));
+fn read_part(mut bytes: Vec<u8>, selection: Selection, part: &FolderPart) -> Result<Dataset, DataError> {
+    let dataset = catch_panics(|| {
+        hide_unknown_types(&mut bytes);
+        decode(&bytes.into(), selection, part)
+    });
     dataset.unwrap_or_else(|| Err(damaged("it cannot be decoded")))
 }
 

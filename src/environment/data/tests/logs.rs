@@ -38,6 +38,8 @@ fn ambiguous_logs_are_refused_with_their_place() {
     for (text, expected) in [
         ("arm,paid,note\na,1,\"two\nlines\"\n,0,\n", "line 4, column \"arm\": the cell names no arm"),
         ("arm,paid\nold,1\nOld,0\n", "line 3, column \"arm\": \"Old\" could be the arm \"old\""),
+        ("arm,paid\nold,1\nｏｌｄ,0\n", "could be the arm \"old\""),
+        ("arm,paid\nold,1\nold\0,0\n", "could be the arm \"old\""),
         ("arm,paid\n1,1\n1.0,0\n", "\"1.0\" could be the arm \"1\""),
         ("arm,paid\na,1\nb,0\nTotal,1\n", "row of totals"),
         ("arm,paid\na,1\nb,1\na,1\nGesamt,3\n", "row of totals"),

@@ -120,6 +120,8 @@ fn a_table_may_have_gaps_and_words() {
     let zeroed = read(gaps, coding(&[], Some(Missing::Zero))).unwrap();
     assert_eq!(zeroed.rewards, [1.0, 2.0, 0.0, 3.0, 4.0, 0.0, 5.0, 6.0]);
     assert_refused(read("A,B\n1,\n,1\n", coding(&[], Some(Missing::Skip))), "every row has a missing reward");
-    let words = read("A,B\nloss,win\nloss,draw\n", coding(&["win"], None)).unwrap();
-    assert_eq!(words.rewards, [0.0, 1.0, 0.0, 0.0]);
+    let (words, winning) = ("day,A,B\nMon,loss,win\nTue,loss,draw\n", coding(&["win"], None));
+    assert_refused(read(words, winning.clone()), "list the arms in `columns`");
+    let listed = TableOptions { columns: strings(&["A", "B"]), coding: winning };
+    assert_eq!(table_with(words, listed).unwrap().rewards, [0.0, 1.0, 0.0, 0.0]);
 }
