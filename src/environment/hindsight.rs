@@ -1,6 +1,6 @@
 //! What the best single column of a table has paid so far.
 
-use super::data::Table;
+use super::data::RewardTable;
 use crate::simd::math::max;
 
 pub struct BestColumn<'a> {
@@ -12,7 +12,7 @@ pub struct BestColumn<'a> {
 }
 
 impl<'a> BestColumn<'a> {
-    pub(super) fn new(table: &'a Table) -> Self {
+    pub(super) fn new(table: &'a RewardTable) -> Self {
         let arms = table.names.len();
         Self { rows: table.rewards.chunks_exact(arms), totals: vec![0.0; arms], total: 0.0, gain: 0.0 }
     }

@@ -1,7 +1,7 @@
 //! A user's data, with the facts about it that outlive the file.
 
 use super::Rewards;
-use super::data::{Log, Stored, Table};
+use super::data::{Log, RewardTable, Stored};
 use itertools::{Itertools, izip};
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
@@ -36,8 +36,8 @@ impl<T: Stored> Input<T> {
     }
 }
 
-impl Input<Table> {
-    pub fn of_table(table: Table) -> Self {
+impl Input<RewardTable> {
+    pub fn of_table(table: RewardTable) -> Self {
         let (arms, rewards) = (table.arm_count(), &table.rewards);
         let means = column_means(rewards, arms, |_, reward| reward);
         let mut variances =

@@ -44,13 +44,13 @@ pub enum Source {
     },
     /// A table's rows as a sample, with regret against the columns' means. Only format 1 leaves them unshuffled.
     Table {
-        data: Input<data::Table>,
+        data: Input<data::RewardTable>,
         shuffle: bool,
     },
     /// A table's rows in order, with regret against the best column in hindsight. The `means` and the `range`
     /// of rewards are those up to the horizon.
     Sequence {
-        data: Input<data::Table>,
+        data: Input<data::RewardTable>,
         means: Arc<Vec<f64>>,
         range: [f64; 2],
     },
@@ -62,7 +62,7 @@ pub enum Source {
 }
 
 impl Source {
-    pub fn sequence(data: Input<data::Table>, horizon: u64) -> Self {
+    pub fn sequence(data: Input<data::RewardTable>, horizon: u64) -> Self {
         let (means, range) = data.first_rows(horizon);
         Self::Sequence { data, means: Arc::new(means), range }
     }

@@ -1,6 +1,6 @@
 //! The reward of each lane's pull.
 
-use super::data::{Log, Table};
+use super::data::{Log, RewardTable};
 use super::shuffle::Shuffle;
 use super::{Coins, Environment, Family, Rewards, Shrinkage, Source, arms};
 use crate::random::{Lanes, Normals, Purpose, Stream};
@@ -11,7 +11,7 @@ use rand::RngExt;
 pub(super) enum Payer<'a> {
     Bernoulli(Coins),
     Gaussian { normals: Normals, sds: Vec<f64> },
-    Table { table: &'a Table, shuffles: Vec<Shuffle> },
+    Table { table: &'a RewardTable, shuffles: Vec<Shuffle> },
     Log { log: &'a Log, ends: &'a [Vec<u64>], shrinkage: Option<&'a Shrinkage>, streams: Vec<Stream> },
 }
 

@@ -1,6 +1,6 @@
 //! Rewards from a user's own data.
 //!
-//! A CSV file, Parquet or columns in memory become a `Dataset`, which is then read as a [`Table`] or a
+//! A CSV file, Parquet or columns in memory become a `Dataset`, which is then read as a [`RewardTable`] or a
 //! [`Log`]. Whatever could mean two things is refused: a misread file would give a plausible, wrong study.
 //! Only `parquet` uses polars.
 
@@ -35,7 +35,7 @@ pub use self::propensity::Propensity;
 pub use self::rewards::{Missing, RewardCoding};
 pub use self::source::DataSource;
 pub use self::stored::{Stored, read_columns};
-pub use self::table::{Table, TableOptions, read_table};
+pub use self::table::{RewardTable, TableOptions, read_table};
 
 const MAX_BYTES: u64 = 1 << 30;
 const MAX_CELLS: usize = 100_000_000;

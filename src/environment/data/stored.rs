@@ -6,7 +6,7 @@ use std::path::Path;
 use itertools::{Itertools, izip};
 
 use super::header::Selection;
-use super::{DataError, DataSource, Log, Table};
+use super::{DataError, DataSource, Log, RewardTable};
 
 /// Reads these columns as plain numbers, with no guess at what they mean. They are read one by one, since
 /// a log's copy has a column more than its file, which could take it past the limit on cells.
@@ -31,7 +31,7 @@ pub trait Stored {
     }
 }
 
-impl Stored for Table {
+impl Stored for RewardTable {
     const COLUMNS: &[&str] = &["reward"];
 
     fn arm_count(&self) -> usize {

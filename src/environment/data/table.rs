@@ -13,7 +13,7 @@ use super::source::DataSource;
 
 /// A row is a round and a column an arm.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Table {
+pub struct RewardTable {
     pub names: Vec<String>,
     /// Row-major, and finite.
     pub rewards: Vec<f64>,
@@ -26,7 +26,7 @@ pub struct TableOptions {
     pub coding: RewardCoding,
 }
 
-pub fn read_table(source: DataSource, options: &TableOptions) -> Result<Table, DataError> {
+pub fn read_table(source: DataSource, options: &TableOptions) -> Result<RewardTable, DataError> {
     let listed = Vec::from_iter(options.columns.iter().map(String::as_str));
     if listed.is_empty() && !options.coding.success.is_empty() {
         return Err(DataError::new(
@@ -53,7 +53,7 @@ pub fn read_table(source: DataSource, options: &TableOptions) -> Result<Table, D
     }
     // Freed first, since the rewards are about to be held twice.
     drop(dataset);
-    Ok(Table { names, rewards: by_rows(&rewards) })
+    Ok(RewardTable { names, rewards: by_rows(&rewards) })
 }
 
 /// The columns with a name, provided that none of the others could be an arm.

@@ -24,15 +24,15 @@ fn parquet(mut frame: DataFrame) -> Vec<u8> {
     bytes
 }
 
-fn table(bytes: impl AsRef<[u8]>) -> Result<Table, DataError> {
+fn table(bytes: impl AsRef<[u8]>) -> Result<RewardTable, DataError> {
     table_of(bytes, &[])
 }
 
-fn table_of(bytes: impl AsRef<[u8]>, columns: &[&str]) -> Result<Table, DataError> {
+fn table_of(bytes: impl AsRef<[u8]>, columns: &[&str]) -> Result<RewardTable, DataError> {
     table_with(bytes, TableOptions { columns: strings(columns), ..TableOptions::default() })
 }
 
-fn table_with(bytes: impl AsRef<[u8]>, options: TableOptions) -> Result<Table, DataError> {
+fn table_with(bytes: impl AsRef<[u8]>, options: TableOptions) -> Result<RewardTable, DataError> {
     read_table(DataSource::Path(file(bytes).path()), &options)
 }
 

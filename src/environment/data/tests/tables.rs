@@ -2,7 +2,7 @@ use super::*;
 
 #[test]
 fn tables_as_people_save_them_read_like_clean_ones() {
-    let clean = Table { names: vec!["Café".into(), "B".into()], rewards: vec![1.0, 0.5, 0.0, -2.0] };
+    let clean = RewardTable { names: vec!["Café".into(), "B".into()], rewards: vec![1.0, 0.5, 0.0, -2.0] };
     for text in [
         "Café,B\n1,0.5\n0,-2\n",
         "\u{feff}Café,B\r\n1,0.5\r\n0,-2",
@@ -106,7 +106,7 @@ fn columns_are_chosen_by_name() {
 fn yes_and_no_are_names_above_numbers_and_rewards_above_their_like() {
     assert_eq!(
         table("Yes,No\n3,4\n").unwrap(),
-        Table { names: strings(&["Yes", "No"]), rewards: vec![3.0, 4.0] }
+        RewardTable { names: strings(&["Yes", "No"]), rewards: vec![3.0, 4.0] }
     );
     assert_eq!(table("yes,no\nno,no\n").unwrap().rewards, [1.0, 0.0, 0.0, 0.0]);
     assert_eq!(table("A,B\nyes,no\n").unwrap().rewards, [1.0, 0.0]);
