@@ -140,6 +140,11 @@ def test_other_types_are_no_rewards(kind):
     assert 'column "paid": ' in refusal(write(arm=["a", "b"], paid=UNUSABLE[kind]))
 
 
+def test_a_panic_in_the_decoder_is_an_error_and_no_crash_report():
+    beyond_the_calendar = pyarrow.array([2**31 - 1], pyarrow.date32())
+    assert "it cannot be decoded" in refusal(write(arm=beyond_the_calendar, paid=[1]))
+
+
 def test_a_pandas_index_is_no_arm():
     pandas.DataFrame({"A": [1, 0], "B": [1, 1]}, index=pandas.to_datetime(["2024", "2020"])).to_parquet("t")
     assert means("t", TABLE) == {"A": 0.5, "B": 1}

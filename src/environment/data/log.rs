@@ -23,7 +23,7 @@ pub struct Log {
 }
 
 /// A log, with how much data it was made from.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct LogSample {
     pub log: Log,
     pub pulls: u64,
@@ -73,30 +73,41 @@ pub fn read_log(source: DataSource, options: &LogOptions) -> Result<LogSample, D
     check_labels(&dataset, columns.arm, &arms, ends_in_totals(&summed, least_terms))?;
     columns.unstated.iter().try_for_each(|&column| check_constant(&dataset, column, &arm_of_row))?;
 
-    let mut by_arm = vec![Vec::new(); arms.len()];
-    for (row, (&arm, &reward)) in arm_of_row.iter().zip(&rewards).enumerate() {
-        let propensity = propensities.as_ref().map_or(1.0, |values| values[row]);
+    let mut pulls = vec![0; arms.len()];
+    for (row, &arm) in arm_of_row.iter().enumerate() {
+        pulls[arm as usize] += counts.as_ref().map_or(1, |counts| counts[row] as u64);
+    }
+    if let Some(arm) = pulls.iter().position(|&pulls| pulls == 0) {
+        let problem = "has no pulls, and so no mean";
+        return Err(dataset.refuse(arms[arm].first_row, columns.arm, problem, "delete its rows"));
+    }
+    drop(dataset);
+
+    let mut by_arm = group_by_arm(&arm_of_row, &rewards, counts.as_deref(), propensities.as_deref());
+    let weighed = |arm: usize| (arms[arm].name.clone(), weigh(take(&mut by_arm[arm])));
+    let (names, (rewards, sizes)) = sorted(&arms).into_iter().map(weighed).unzip();
+    Ok(LogSample { log: Log { names, rewards }, pulls: pulls.iter().sum(), sizes })
+}
+
+/// `arms` has each row's arm, as an index.
+fn group_by_arm(
+    arms: &[u32],
+    rewards: &[f64],
+    counts: Option<&[f64]>,
+    propensities: Option<&[f64]>,
+) -> Vec<Vec<Pulls>> {
+    let mut by_arm = vec![Vec::new(); arms.iter().max().map_or(0, |&last| last as usize + 1)];
+    for (row, (&arm, &reward)) in arms.iter().zip(rewards).enumerate() {
+        let propensity = propensities.map_or(1.0, |values| values[row]);
         let pulls = |reward, count: f64| Pulls { reward, propensity, count: count as u64 };
-        match &counts {
+        match counts {
             Some(counts) => {
                 by_arm[arm as usize].extend([pulls(0.0, counts[row] - reward), pulls(1.0, reward)])
             }
             None => by_arm[arm as usize].push(pulls(reward, 1.0)),
         }
     }
-    let pulls = by_arm.iter().flatten().map(|pulls| pulls.count).sum();
-    let mut sample = LogSample { pulls, ..LogSample::default() };
-    for arm in sorted(&arms) {
-        let (rewards, size) = weigh(take(&mut by_arm[arm]));
-        if rewards.is_empty() {
-            let problem = "has no pulls, and so no mean";
-            return Err(dataset.refuse(arms[arm].first_row, columns.arm, problem, "delete its rows"));
-        }
-        sample.log.names.push(arms[arm].name.clone());
-        sample.log.rewards.push(rewards);
-        sample.sizes.push(size);
-    }
-    Ok(sample)
+    by_arm
 }
 
 /// The columns that the options name, in the rows that their filter keeps.
