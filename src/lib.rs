@@ -37,6 +37,7 @@ mod engine;
 mod environment;
 mod error;
 mod expression;
+mod memory;
 mod probability;
 mod random;
 pub mod report;

@@ -5,7 +5,7 @@ use super::study::{StudyArgs, ThreadArgs};
 use crate::error::Result;
 use crate::report::{counted, printable};
 use crate::spec::Cell;
-use indicatif::HumanDuration;
+use indicatif::{HumanBytes, HumanDuration};
 use std::time::Duration;
 
 #[derive(clap::Args)]
@@ -38,12 +38,13 @@ pub fn run(args: Args) -> Result<()> {
         Err(_) => "billions of years".into(),
     };
     print(format!(
-        "\nExpected time: {time} on {}.\n",
-        counted(estimate.threads as u64, "thread", "threads")
+        "\nExpected time: {time} on {}.\nExpected memory: up to {}.\n",
+        counted(estimate.threads as u64, "thread", "threads"),
+        HumanBytes(estimate.peak_bytes),
     ))?;
     if estimate.uncertain {
         print(
-            "This is uncertain: trials speed up as they leap, and the pilot did not see them to the end.\n",
+            "The time is uncertain: trials speed up as they leap, and those tried were not played to their end.\n",
         )?;
     }
     Ok(())

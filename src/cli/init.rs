@@ -1,8 +1,7 @@
 //! `regret init`: a commented spec to start from.
 
-use crate::error::{Error, Result};
-use std::fs::File;
-use std::io::{ErrorKind, Write};
+use crate::error::Result;
+use crate::results::files::{self, FileKind};
 use std::path::PathBuf;
 
 const TEMPLATE: &str = include_str!("init.toml");
@@ -20,12 +19,7 @@ pub struct Args {
 
 pub fn run(Args { file }: Args) -> Result<()> {
     let shown = file.to_string_lossy();
-    File::create_new(&file).and_then(|mut file| file.write_all(TEMPLATE.as_bytes())).map_err(|error| {
-        Error::Input(match error.kind() {
-            ErrorKind::AlreadyExists => format!("{shown} exists already: give another name, or delete it"),
-            _ => format!("cannot write {shown}: {error}"),
-        })
-    })?;
+    files::write(&file, FileKind::Spec, TEMPLATE.as_bytes())?;
     super::tell(format_args!(
         "Wrote {shown}. Next: regret run {}",
         shlex::try_quote(&shown).unwrap_or_default()

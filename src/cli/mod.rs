@@ -9,6 +9,7 @@ mod progress;
 mod replay;
 mod report;
 mod run;
+mod sbatch;
 mod strategies;
 mod study;
 mod submit;
@@ -48,7 +49,7 @@ enum Command {
     Init(init::Args),
     /// List the strategies, with their formulas, parameters and defaults
     Strategies(strategies::Args),
-    /// Check a spec, list its cells and estimate its time
+    /// Check a spec, list its cells, and estimate its time and memory
     Check(check::Args),
     /// Run a study into a results folder, and print a ranked summary
     Run(run::Args),

@@ -2,14 +2,15 @@
 
 use super::study::whole_number;
 use super::tell;
-use crate::error::{At, Error, Result, suggest};
+use crate::error::{Error, Result, suggest};
 use crate::report::{Replay, printable, replay_page};
+use crate::results::files::{self, FileKind};
 use crate::results::{Folder, Runner};
 use crate::simd::InstructionSet;
 use crate::spec::{Cell, Label, Study};
 use itertools::Itertools;
+use std::io;
 use std::path::PathBuf;
-use std::{fs, io};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -36,7 +37,7 @@ pub struct Args {
     /// The last round to show [default: the horizon]
     #[arg(long, value_name = "ROUND", value_parser = whole_number)]
     to: Option<u64>,
-    /// Write a page with a slider over the rounds, in place of the CSV
+    /// Write a page with a slider over the rounds, in place of the CSV. It replaces only an earlier such page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
 }
@@ -50,7 +51,9 @@ pub fn run(args: Args) -> Result<()> {
     let number = study.cells.iter().position(|other| std::ptr::eq(other, cell)).expect("it is the study's");
     Runner::new().threads(1).check_replayable(&folder, &study, number, args.trial)?;
     let Some(path) = args.html else { return replay.write_csv(rounds, io::stdout().lock()) };
-    fs::write(&path, replay_page(&replay, rounds)?).at(&path)?;
+    files::check(&path, FileKind::ReplayPage)?;
+    let page = files::sealed(&replay_page(&replay, rounds)?, FileKind::ReplayPage);
+    files::write(&path, FileKind::ReplayPage, page.as_bytes())?;
     tell(format_args!("Wrote {}", printable(&path.to_string_lossy())));
     Ok(())
 }

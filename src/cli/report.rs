@@ -1,6 +1,6 @@
 //! `regret report`
 
-use super::print;
+use super::{print, tell};
 use crate::error::Result;
 use crate::report::{self, Format, printable};
 use crate::results::Folder;
@@ -32,6 +32,8 @@ impl clap::ValueEnum for Format {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    report::write(&Folder::open(&args.folder)?, args.format)?;
+    for note in report::write_with_notes(&Folder::open(&args.folder)?, args.format)? {
+        tell(printable(&note));
+    }
     print(format!("Wrote report.html and figures/ in {}\n", printable(&args.folder.to_string_lossy())))
 }

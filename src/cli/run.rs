@@ -3,7 +3,7 @@
 use super::study::{FolderArgs, StudyArgs, ThreadArgs};
 use super::{print, progress};
 use crate::error::Result;
-use crate::report::{self, Format, counted, printable};
+use crate::report::{self, counted, printable};
 use crate::results::{Event, Folder, Shard, Table};
 use polars::prelude::AnyValue;
 use serde_json::{Map, Value, json};
@@ -50,8 +50,10 @@ pub fn run(args: Args) -> Result<()> {
         listener(Event::Note(format!("Saved {played} in {}. {next}", path.display())));
         return Ok(());
     }
-    let (folder, _lock) = runner.complete(&study, &path, &mut listener)?;
-    report::write(&folder, Format::Svg)?;
+    let completed = runner.complete(&study, &path, &mut listener)?;
+    drop(study);
+    report::write_after_run(&completed)?.into_iter().map(Event::Note).for_each(&mut listener);
+    let folder = completed.folder;
     drop(listener);
     if args.json {
         print(format!("{:#}\n", summary_json(&folder)?))

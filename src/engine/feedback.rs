@@ -1,6 +1,7 @@
 //! Rewards that wait for a batch to end or a delay to pass.
 
 use crate::environment::Environment;
+use crate::random::Lanes;
 use crate::simd::{Ring, Row, gather};
 use crate::strategy::Player;
 
@@ -9,10 +10,14 @@ pub fn known_after(environment: &Environment, round: u64) -> u64 {
     (round - round % environment.batch).saturating_sub(environment.delay)
 }
 
+/// The most rewards that a trial has waiting. Those that would be learnt past the horizon are not kept.
+pub fn most_waiting(environment: &Environment) -> u64 {
+    (environment.batch + environment.delay).min(known_after(environment, environment.horizon) + 1)
+}
+
 pub struct Feedback<'a> {
     environment: &'a Environment,
     width: usize,
-    /// Later rewards would be learnt past the horizon, so they are not kept.
     last_kept: u64,
     learnt: u64,
     slots: Ring<u32>,
@@ -22,12 +27,12 @@ pub struct Feedback<'a> {
 }
 
 impl<'a> Feedback<'a> {
-    pub fn new(environment: &'a Environment, player: &Player, width: usize) -> Self {
-        let last_kept = known_after(environment, environment.horizon);
-        let capacity = (environment.batch + environment.delay).min(last_kept + 1);
-        let (slots, rewards) = (Ring::new(capacity, width), Ring::new(capacity, width));
-        let notes = player.notes().map(|_| Ring::new(capacity, width));
-        Self { environment, width, last_kept, learnt: 0, slots, rewards, notes }
+    pub fn new(environment: &'a Environment, player: &Player, lanes: &Lanes) -> Self {
+        let (last_kept, capacity) =
+            (known_after(environment, environment.horizon), most_waiting(environment));
+        let (slots, rewards) = (lanes.ring_of_slots(capacity), lanes.ring(capacity));
+        let notes = player.notes().map(|_| lanes.ring(capacity));
+        Self { environment, width: lanes.width, last_kept, learnt: 0, slots, rewards, notes }
     }
 
     /// Takes the rewards of `round`, and teaches the player all that are then due.

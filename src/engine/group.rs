@@ -76,7 +76,7 @@ impl<'a> Group<'a> {
             round: resumed.map_or(0, |(round, _)| round),
             leg_end: 0,
             world: World::new(environment, &lanes, &branch),
-            feedback: Feedback::new(environment, &player, lanes.width),
+            feedback: Feedback::new(environment, &player, &lanes),
             player,
             keeper: if learns_all { Keeper::Player } else { Keeper::Group(Tallies::new(&lanes)) },
             ledger: Ledger::new(lanes.width),

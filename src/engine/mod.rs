@@ -6,6 +6,7 @@
 
 mod batches;
 mod feedback;
+mod footprint;
 mod group;
 mod leaps;
 mod ledger;
@@ -22,20 +23,13 @@ pub use watch::{Outcome, View, Watch};
 use crate::environment::Environment;
 use crate::error::{Error, Result};
 use crate::random::Lanes;
-use crate::simd::{InstructionSet, MAX_WIDTH, VECTOR};
+use crate::simd::InstructionSet;
 use crate::spec::{Cell, Leap, Study};
 use crate::strategy::{Fault, Leaping, Player, Strategy};
 use group::Group;
 
 /// Rises with any change that moves a seeded value.
 pub const VERSION: u32 = 3;
-
-/// The most slots in a group: those that fit the first cache if each round reads them all, and otherwise
-/// those that fit the second.
-const SLOTS_SEARCHED: usize = 1 << 11;
-const SLOTS_HELD: usize = 1 << 15;
-/// The most rewards that a group keeps for a window, a batch or a delay, unless one vector needs more.
-const MOST_REMEMBERED: u64 = 1 << 21;
 
 /// One cell, ready to play.
 pub struct Simulation<'a> {
@@ -45,8 +39,10 @@ pub struct Simulation<'a> {
     arms: usize,
     seed: u64,
     leap: Leap,
-    set: InstructionSet,
+    pub set: InstructionSet,
     pace: Pace,
+    /// The most bytes that a group may take.
+    memory: u64,
 }
 
 /// How a cell's rounds are taken. It never depends on the horizon.
@@ -70,7 +66,7 @@ impl<'a> Simulation<'a> {
         } else {
             Pace::Steps
         };
-        Self { cell, environment, strategy, arms, seed: study.seed, leap, set, pace }
+        Self { cell, environment, strategy, arms, seed: study.seed, leap, set, pace, memory: u64::MAX }
     }
 
     /// Whether trials may leap or take batches whole, so that cost is not in proportion to the horizon.
@@ -102,16 +98,9 @@ impl<'a> Simulation<'a> {
         }
     }
 
-    /// The trials in a group: fewer where each one keeps much, so that they stay in the caches.
-    fn width(&self) -> usize {
-        let Environment { batch, delay, .. } = *self.environment;
-        let remembered = self.strategy.number("window").unwrap_or(0.0) as u64 + batch + delay;
-        let reads_all = self.strategy.searches(self.arms) || self.environment.moves();
-        let mut lanes = if reads_all { SLOTS_SEARCHED } else { SLOTS_HELD } / self.arms;
-        if !self.may_leap() {
-            lanes = lanes.min((MOST_REMEMBERED / remembered) as usize);
-        }
-        1 << lanes.clamp(VECTOR, MAX_WIDTH).ilog2()
+    /// Whether cost may grow far more slowly than the horizon does.
+    pub fn leaps(&self) -> bool {
+        matches!(self.pace, Pace::Leaps(_))
     }
 
     fn lanes(&self, trials: &[u64]) -> Lanes {

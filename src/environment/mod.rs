@@ -138,6 +138,12 @@ impl Environment {
         if let Source::Log { shrinkage, .. } = &self.source { shrinkage.as_deref() } else { None }
     }
 
+    /// The memory in which a trial keeps its order of a table's rows.
+    pub fn shuffle_bytes(&self) -> u64 {
+        let Source::Table { data, shuffle: true } = &self.source else { return 0 };
+        shuffle::Shuffle::bytes((data.content.rewards.len() / data.means.len()) as u64, self.horizon)
+    }
+
     /// Whether each reward is learnt as soon as it is paid.
     pub fn is_immediate(&self) -> bool {
         (self.batch, self.delay) == (1, 0)

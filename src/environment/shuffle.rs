@@ -20,6 +20,11 @@ impl Shuffle {
         Self { stream: key.stream(), rows: rows as u32, drawn: 0, taken, left: Vec::new() }
     }
 
+    /// The memory that it takes to draw so many of the `rows`.
+    pub fn bytes(rows: u64, drawn: u64) -> u64 {
+        rows / 8 + if drawn > rows / 2 { 2 * rows } else { 0 }
+    }
+
     pub fn next_row(&mut self) -> usize {
         if self.drawn == self.rows / 2 {
             let free = |(word, &taken): (u32, &u64)| {

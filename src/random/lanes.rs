@@ -1,7 +1,7 @@
 //! A group of trials, one to a lane.
 
 use super::{Key, Purpose};
-use crate::simd::{Grid, InstructionSet, VECTOR};
+use crate::simd::{Grid, InstructionSet, Ring, VECTOR};
 
 /// The shape of a group of trials, and the source of its streams.
 #[derive(Clone)]
@@ -43,6 +43,16 @@ impl Lanes {
     /// A value for each arm of each lane.
     pub fn grid<T: Copy>(&self, value: T) -> Grid<T> {
         Grid::new(self.arms * self.width, value)
+    }
+
+    /// Room for the slots pulled in so many rounds. Lanes past `used` read back as the last trial's arm.
+    pub fn ring_of_slots(&self, rounds: u64) -> Ring<u32> {
+        Ring::new(rounds, self.used, self.width, 1)
+    }
+
+    /// Room for a number for each lane in so many rounds.
+    pub fn ring(&self, rounds: u64) -> Ring<f64> {
+        Ring::new(rounds, self.used, self.width, 0.0)
     }
 
     /// Each arm's value, the same in every lane.

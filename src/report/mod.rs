@@ -3,6 +3,7 @@
 mod chart;
 mod comparison;
 mod figures;
+mod files;
 mod page;
 mod replay;
 mod standings;
@@ -14,7 +15,8 @@ mod verdict;
 
 pub use chart::Format;
 pub use figures::beta_densities;
-pub use page::write;
+pub use files::write;
+pub(crate) use files::{write_after_run, write_with_notes};
 pub use summary::summary;
 
 pub(crate) use comparison::Comparison;

@@ -4,8 +4,10 @@
 //! block gives a [`tally`], and tallies merge to the same bits in any order. [`tables`] turns a cell's
 //! merged tally into rows, which stay in memory or go to a [`folder`].
 
+mod budget;
+mod estimate;
+pub(crate) mod files;
 mod folder;
-mod pilot;
 mod runner;
 mod tables;
 mod tally;
@@ -13,8 +15,8 @@ mod verify;
 mod work;
 
 pub use folder::Folder;
-pub(crate) use folder::{freeze, frozen_path, thaw};
-pub(crate) use runner::Event;
+pub(crate) use folder::{Lock, freeze, frozen_path, thaw};
+pub(crate) use runner::{Completed, Event};
 pub use runner::{Results, Runner};
 pub use tables::Table;
 pub(crate) use work::Shard;

@@ -1,11 +1,14 @@
 //! Running a study, in memory or into a folder.
 
-use super::folder::{Folder, Staging, Workspace};
+use super::budget::{Budget, Destination};
+use super::folder::{Folder, Lock, Staging, Workspace};
 use super::tables::Table;
+use super::tally::{Layout, Rows, Tally, record};
 use super::work::{Journal, Shard, Work};
+use crate::engine::Simulation;
 use crate::error::{Error, Result};
 use crate::simd::InstructionSet;
-use crate::spec::{Spec, Study};
+use crate::spec::{Cell, Spec, Study};
 use indicatif::HumanCount;
 use polars::prelude::DataFrame;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -64,6 +67,29 @@ pub type Listener<'a> = &'a mut dyn FnMut(Event);
 pub struct Machine {
     pub pool: ThreadPool,
     pub set: InstructionSet,
+    pub budget: Budget,
+}
+
+/// A folder that a run has just filled. No other run can enter it until this is dropped.
+pub struct Completed {
+    pub folder: Folder,
+    pub lock: Lock,
+    /// The earlier files that the run took the place of, relative to the folder.
+    pub displaced: Vec<String>,
+}
+
+impl Machine {
+    /// Plays these trials of a cell on this thread.
+    pub fn record(
+        &self,
+        study: &Study,
+        cell: &Cell,
+        trials: &[u64],
+        progress: &mut dyn FnMut(u64) -> Result<()>,
+    ) -> Result<(Tally, Rows)> {
+        let simulation = Simulation::new(study, cell, self.set).within(self.budget.group_bytes);
+        record(&simulation, &Layout::new(study, cell), trials, progress)
+    }
 }
 
 impl Default for Runner {
@@ -102,7 +128,7 @@ impl Runner {
     pub fn run(&self, spec: &Spec) -> Result<Results> {
         let study = spec.resolve()?;
         let mut work = Work::new(&study);
-        work.simulate(&self.machine()?, Shard::WHOLE, None, &mut drop)?;
+        work.simulate(&self.machine(&study, Destination::Memory)?, Shard::WHOLE, None, &mut drop)?;
         let mut tables = Table::ALL.map(|_| DataFrame::empty());
         for cell in 0..study.cells.len() {
             work.merge(cell, &mut |table, rows| {
@@ -116,17 +142,11 @@ impl Runner {
 
     /// Runs the study into a results folder, playing only the trials that the folder lacks.
     pub fn run_into(&self, spec: &Spec, folder: impl AsRef<Path>) -> Result<Folder> {
-        Ok(self.complete(&spec.resolve()?, folder.as_ref(), &mut drop)?.0)
+        Ok(self.complete(&spec.resolve()?, folder.as_ref(), &mut drop)?.folder)
     }
 
-    /// The folder is ours until the workspace that comes with it is dropped.
-    pub(crate) fn complete(
-        &self,
-        study: &Study,
-        folder: &Path,
-        listener: Listener,
-    ) -> Result<(Folder, Workspace)> {
-        let machine = self.machine()?;
+    pub(crate) fn complete(&self, study: &Study, folder: &Path, listener: Listener) -> Result<Completed> {
+        let machine = self.machine(study, Destination::Folder)?;
         let workspace = Workspace::alone(folder)?;
         let staging = Staging::begin(&workspace, study, self.overwrite)?;
 
@@ -147,18 +167,18 @@ impl Runner {
             work.save(&mut journal)?;
         }
 
-        if let Some(earlier) = staging.publish(work, &machine)? {
+        let published = staging.publish(work, &machine)?;
+        if let Some(earlier) = published.earlier {
             listener(Event::Note(format!("Moved the earlier results to {}.", earlier.display())));
         }
-        let kept = if self.overwrite { Vec::new() } else { leftovers.unrelated };
-        workspace.tidy(&kept)?;
-        if !kept.is_empty() {
+        if journal.clear(leftovers, !self.overwrite)? {
             let place = workspace.path().display();
             listener(Event::Note(format!(
                 "Kept another study's unfinished work in {place}; --overwrite drops it."
             )));
         }
-        Ok((Folder::open(folder)?, workspace))
+        workspace.tidy();
+        Ok(Completed { folder: Folder::open(folder)?, lock: workspace.lock, displaced: published.displaced })
     }
 
     /// Plays and saves what one shard is missing, and returns how many trials that was.
@@ -169,7 +189,7 @@ impl Runner {
         shard: Shard,
         listener: Listener,
     ) -> Result<u64> {
-        let machine = self.machine()?;
+        let machine = self.machine(study, Destination::Journal)?;
         let workspace = Workspace::shared(folder)?;
         let mut work = Work::new(study);
         work.extend(folder, machine.set);
@@ -181,7 +201,8 @@ impl Runner {
         Ok(trials)
     }
 
-    pub(super) fn machine(&self) -> Result<Machine> {
+    /// Starts as many of the threads as the study leaves memory for.
+    pub(super) fn machine(&self, study: &Study, destination: Destination) -> Result<Machine> {
         if self.threads > MOST_THREADS {
             return Err(Error::Input(format!(
                 "{} threads are too many: the most is {MOST_THREADS}",
@@ -189,10 +210,13 @@ impl Runner {
             )));
         }
         let set = self.set.map_or_else(InstructionSet::from_env, Ok)?;
-        let pool = ThreadPoolBuilder::new().num_threads(self.threads).build();
-        Ok(Machine {
-            pool: pool.map_err(|error| Error::Failed(format!("cannot start threads: {error}")))?,
-            set,
-        })
+        let start = |threads| {
+            let pool = ThreadPoolBuilder::new().num_threads(threads).build();
+            pool.map_err(|error| Error::Failed(format!("cannot start threads: {error}")))
+        };
+        let pool = start(self.threads)?;
+        let budget = Budget::fit(study, destination, pool.current_num_threads(), set)?;
+        let pool = if budget.threads < pool.current_num_threads() { start(budget.threads)? } else { pool };
+        Ok(Machine { pool, set, budget })
     }
 }

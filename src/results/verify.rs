@@ -1,9 +1,10 @@
 //! Running a folder's study again, and comparing the values.
 
+use super::budget::Destination;
 use super::folder::Folder;
 use super::runner::{Event, Listener, Machine, Runner};
 use super::tables::{Table, trial_frames};
-use super::tally::{Rows, record};
+use super::tally::Rows;
 use super::work::{Journal, Shard, Work};
 use crate::error::{At, Error, Result};
 use crate::spec::Study;
@@ -24,7 +25,6 @@ impl Runner {
     /// Checks every value in a folder, or with `sample` so many trials of each cell and the hashes of
     /// the rest. Returns how many trials were played; a difference is an error.
     pub(crate) fn verify(&self, path: &Path, sample: Option<u64>, listener: Listener) -> Result<u64> {
-        let machine = self.machine()?;
         let folder = Folder::open_edited(path)?;
         if folder.other_engine().is_some() {
             folder.check_hashes()?;
@@ -40,6 +40,7 @@ impl Runner {
         let numbers = study.cells.iter().positions(|cell| !cell.strategy.is_custom()).collect_vec();
         study.cells.retain(|cell| !cell.strategy.is_custom());
 
+        let machine = self.machine(&study, Destination::Folder)?;
         let mut check =
             Check { folder: &folder, study: &study, numbers, machine: &machine, moved: BTreeSet::new() };
         let trials = sample.map_or(study.trials, |sample| sample.min(study.trials));
@@ -63,11 +64,11 @@ impl Runner {
         if folder.other_engine().is_none() {
             return Ok(());
         }
-        let (machine, study) =
-            (&self.machine()?, &Study { cells: vec![study.cells[cell].clone()], ..study.clone() });
+        let study = &Study { cells: vec![study.cells[cell].clone()], ..study.clone() };
+        let machine = &self.machine(study, Destination::Folder)?;
         let first = trial - trial % WITNESSES;
         let trials = Vec::from_iter(first..study.trials.min(first + WITNESSES));
-        let (_, rows) = record(study, &study.cells[0], machine.set, &trials, &mut |_| Ok(()))?;
+        let (_, rows) = machine.record(study, &study.cells[0], &trials, &mut |_| Ok(()))?;
         let mut check = Check { folder, study, numbers: vec![cell], machine, moved: BTreeSet::new() };
         check.compare_trials(0, &trials, &rows)?;
         check.refuse_moved_cells()
@@ -133,9 +134,8 @@ impl Check<'_> {
         let trials = (0..count).map(spread).collect_vec();
         let groups = (0..study.cells.len()).cartesian_product(trials.chunks(SAMPLE_GROUP)).collect_vec();
         for (turn, batch) in groups.chunks(threads).enumerate() {
-            let play = |&(cell, trials)| {
-                record(study, &study.cells[cell], self.machine.set, trials, &mut |_| Ok(()))
-            };
+            let play =
+                |&(cell, trials)| self.machine.record(study, &study.cells[cell], trials, &mut |_| Ok(()));
             let played: Vec<_> =
                 self.machine.pool.install(|| batch.par_iter().map(play).collect::<Result<_>>())?;
             for (&(cell, trials), (_, rows)) in batch.iter().zip(played) {
@@ -148,24 +148,16 @@ impl Check<'_> {
 
     /// These trials are not neighbours in the tables, so each is compared alone.
     fn compare_trials(&mut self, cell: usize, trials: &[u64], rows: &Rows) -> Result<()> {
-        trial_frames(
-            self.study,
-            &self.study.cells[cell],
-            trials.iter().copied(),
-            rows,
-            &mut |table, fresh| {
-                let each = fresh.height() / trials.len();
-                for (index, &trial) in trials.iter().enumerate() {
-                    self.compare(
-                        table,
-                        cell,
-                        trial as usize * each,
-                        &fresh.slice((index * each) as i64, each),
-                    )?;
-                }
-                Ok(())
-            },
-        )
+        let (study, mut seen) = (self.study, Table::ALL.map(|_| 0));
+        trial_frames(study, &study.cells[cell], trials.iter().copied(), rows, &mut |table, fresh| {
+            let each = table.height(study, &study.cells[cell]) / study.trials as usize;
+            for start in (0..fresh.height()).step_by(each) {
+                let trial = trials[seen[table as usize]];
+                seen[table as usize] += 1;
+                self.compare(table, cell, trial as usize * each, &fresh.slice(start as i64, each))?;
+            }
+            Ok(())
+        })
     }
 
     /// Compares `fresh` with the cell's stored rows from `first` on.

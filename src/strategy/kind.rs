@@ -20,8 +20,11 @@ pub struct Kind {
     pub(super) reads: Reads,
     /// Whether the rule gives its `chances`, so that a batch can be taken whole.
     pub(super) has_law: bool,
+    /// Whether the rule gives `notes`, which wait with the rewards.
+    pub(super) takes_notes: bool,
     /// Whether a round reads every one of so many arms.
     pub(super) searches: fn(usize) -> bool,
+    pub(super) bytes_per_arm: fn(&Strategy) -> u64,
     /// Checks the settings against each other, and works out defaults that depend on the stage.
     pub(super) complete: fn(&mut Strategy, &Stage) -> Result<(), Objection>,
     pub(super) build: fn(&Setup) -> Box<dyn Rule>,
@@ -56,7 +59,9 @@ impl Kind {
             fractional_variant: None,
             reads: Reads::Means,
             has_law: true,
+            takes_notes: false,
             searches: |_| true,
+            bytes_per_arm: |_| 96,
             complete: |_, _| Ok(()),
             build,
             leaping: None,

@@ -109,6 +109,21 @@ impl Strategy {
         kind.or(self.settings.keys().find(|name| !is_known(name))).map(String::as_str)
     }
 
+    /// The most rewards that a trial keeps for its window. Those that would leave it past the horizon are not kept.
+    pub fn most_remembered(&self, horizon: u64) -> u64 {
+        self.number("window")
+            .map_or(0, |window| (window as u64).min(horizon.saturating_sub(window as u64) + 1))
+    }
+
+    /// About the most memory that the rule keeps for one arm of one trial.
+    pub fn bytes_per_arm(&self) -> u64 {
+        (self.record().bytes_per_arm)(self)
+    }
+
+    pub fn takes_notes(&self) -> bool {
+        self.record().takes_notes
+    }
+
     pub fn stops(&self) -> bool {
         self.has_any(&["stop_at"])
     }

@@ -51,7 +51,7 @@ fn bad_flags_and_files_have_status_2() {
     sandbox.fails("run study.toml --trials 0", 2, "trials");
     sandbox.fails("run study.toml --threads 1000000", 2, "too many");
     // The study would take days, so this ends only if the folder is tried first.
-    sandbox.fails("run study.toml --out study.toml/out --trials 1e9 --horizon 1e4", 2, "cannot write to");
+    sandbox.fails("run study.toml --out study.toml/out --trials 1e7 --horizon 1e9", 2, "cannot write to");
     sandbox.fails("verify .", 2, "not a results folder");
     sandbox.fails("export . curve", 2, "curves");
     assert_eq!(sandbox.list("."), ["study.toml"]);

@@ -92,6 +92,13 @@ impl Sandbox {
         command
     }
 
+    /// Runs the command after a shell has run `setup`, such as a `ulimit`.
+    #[cfg(unix)]
+    pub fn run_after(&self, setup: &str, line: &str) -> Ran {
+        let script = format!("{setup}; exec \"$0\" {line}");
+        Ran::of(Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_regret")]).current_dir(&self.0))
+    }
+
     pub fn run(&self, line: &str) -> Ran {
         Ran::of(&mut self.command(line))
     }

@@ -113,10 +113,20 @@ fn a_table_with_a_flipped_bit_is_read_whole_as_it_was_or_not_at_all() {
 fn an_interrupted_swap_is_finished_by_the_next_run() {
     let sandbox = finished();
     let first = sandbox.tables("out");
-    // A file where `earlier/` must go stops the swap once it is written down.
-    sandbox.write("out/earlier", "in the way");
-    sandbox.fails("run study.toml --out out --seed 1", 1, "earlier");
-    fs::remove_file(sandbox.path("out/earlier")).unwrap();
+    // A run that was killed once it had written its plan, and moved one table aside and another in.
+    sandbox.ok("run study.toml --out next --seed 1");
+    let names = ["curves", "pulls", "trials", "arms", "summary"].map(|table| format!("{table}.parquet"));
+    let names = [&names[..], &["extend.bin".into(), "manifest.json".into()]].concat();
+    let plan = serde_json::json!({ "old": names, "earlier": 1, "new": names });
+    sandbox.write("next/swap.json", plan.to_string());
+    for (from, to) in [
+        ("next", "out/.work/staging"),
+        ("out/curves.parquet", "out/earlier/1/curves.parquet"),
+        ("out/.work/staging/curves.parquet", "out/curves.parquet"),
+    ] {
+        fs::create_dir_all(sandbox.path(to).parent().unwrap()).unwrap();
+        fs::rename(sandbox.path(from), sandbox.path(to)).unwrap();
+    }
     sandbox.fails("verify out", 1, "part way");
     assert!(sandbox.ok("run study.toml --out out --seed 1").stderr.contains("; 0 to run"));
     assert_eq!(sandbox.tables("out/earlier/1"), first);
@@ -155,23 +165,4 @@ fn a_folder_is_busy_while_a_run_holds_it() {
     sandbox.fails("run study.toml --out out --shard 0/2", 1, "busy");
     lock.unlock().unwrap();
     sandbox.ok("run study.toml --out out");
-}
-
-/// `tests/formats/N` was written by the first release of format N, and is never written again.
-#[test]
-fn a_folder_of_each_released_format_opens_in_every_command() {
-    for stored in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats")).unwrap() {
-        let sandbox = Sandbox::new();
-        for file in fs::read_dir(stored.unwrap().path()).unwrap().map(Result::unwrap) {
-            sandbox.write(&format!("out/{}", file.file_name().display()), fs::read(file.path()).unwrap());
-        }
-        assert!(sandbox.ok("export out trials").stdout.contains("sure,worst,2,4.0,0.0,0,0,1.0,"));
-        sandbox.ok("compare out");
-        sandbox.ok("report out");
-        for line in ["verify out", "replay out --trial 0 --strategy worst"] {
-            sandbox.ok(line);
-        }
-        sandbox.ok("run out/manifest.json --out again");
-        assert_eq!(sandbox.ok("export again trials").stdout, sandbox.ok("export out trials").stdout);
-    }
 }

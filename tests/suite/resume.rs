@@ -88,7 +88,7 @@ fn killed_at_fifty_random_moments() {
 
 #[test]
 fn a_killed_run_keeps_its_finished_trials() {
-    let sandbox = Sandbox::with_spec(&format!("leap = false\nrecord = 2\n{}", SMALL.replace("200", "1e9")));
+    let sandbox = Sandbox::with_spec(&format!("leap = false\nrecord = 2\n{}", SMALL.replace("200", "2e7")));
     let mut child = sandbox.command("run study.toml --out out --threads 1 --save-every 0").spawn().unwrap();
     let size =
         |name: &String| fs::metadata(sandbox.path("out/.work").join(name)).map_or(0, |file| file.len());
@@ -115,11 +115,11 @@ fn a_run_that_fills_the_disk_resumes_once_there_is_space() {
         let out = format!("{blocks}-blocks");
         sandbox.ok(&format!("run study.toml --out {out} --seed 1 --trials 9"));
         let line = format!("run study.toml --out {out} --threads 1 --save-every {save_every}");
-        let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {line}");
-        let mut limited = std::process::Command::new("sh");
-        limited.args(["-c", &script, env!("CARGO_BIN_EXE_regret")]).current_dir(sandbox.path("."));
-        let ran = crate::common::Ran::of(&mut limited);
-        assert!(ran.status == Some(1) && ran.stderr.contains(full), "{ran:?}");
+        let ran = sandbox.run_after(&format!("trap '' XFSZ; ulimit -f {blocks}"), &line);
+        assert!(
+            ran.status == Some(1) && ran.stderr.contains(full) && ran.stderr.contains("too large"),
+            "{ran:?}"
+        );
         assert_eq!(sandbox.tables(&out), sandbox.tables("before"));
 
         let notes = sandbox.ok(&line).stderr;

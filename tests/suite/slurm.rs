@@ -28,7 +28,9 @@ fn wait_until(condition: impl Fn() -> bool) {
 /// Returns the ids of the array and of the merge.
 fn submit(sandbox: &Sandbox) -> Vec<String> {
     let out = shlex::try_quote(AWKWARD).unwrap();
-    let said = sandbox.ok(&format!("submit study.toml --shards 3 --out {out} -- --time=10")).stdout;
+    let said = sandbox
+        .ok(&format!("submit study.toml --shards 3 --out {out} -- --time=10 --quiet --array=0-2%2"))
+        .stdout;
     said.lines()
         .filter_map(|line| Some(line.strip_prefix("Submitted job ")?.split_once(',')?.0.into()))
         .collect()
@@ -56,6 +58,32 @@ fn a_dry_run_shows_the_scripts_and_writes_nothing() {
         without_slurm.status == Some(1) && without_slurm.stderr.contains("cannot start"),
         "{without_slurm:?}"
     );
+}
+
+/// Stands in for `sbatch` as its manual describes it, and notes each call.
+const SBATCH: &str = r#"#!/bin/sh
+echo "$* ${SBATCH_ARRAY_INX:+--array=$SBATCH_ARRAY_INX}" >> calls
+case " $* " in *" --quiet "* | *" -Q "* | *" -vQ "*) ;; *) echo "$((100 + $(wc -l < calls)));east" ;; esac
+"#;
+
+#[test]
+fn options_that_would_break_the_two_jobs_are_handled() {
+    use std::os::unix::fs::PermissionsExt;
+    for options in ["--quiet --array=0-7%2", "-Q -a %2", "-vQ --array 0-7%2", "--quie -a0-7%2"] {
+        let sandbox = Sandbox::with_spec(SMALL);
+        sandbox.write("bin/sbatch", SBATCH);
+        std::fs::set_permissions(sandbox.path("bin/sbatch"), PermissionsExt::from_mode(0o755)).unwrap();
+        let line = format!("submit study.toml --shards 8 -- -M east,west {options}");
+        let ran = sandbox.run_after("export PATH=\"$PWD/bin:$PATH\" SBATCH_ARRAY_INX=1-3", &line);
+        assert!(ran.stdout.replace('\'', "").contains("scancel --clusters=east 102 101"), "{ran:?}");
+        let calls = sandbox.read("calls");
+        let (array, merge) = calls.split_once('\n').unwrap();
+        assert!(array.trim().ends_with("--array=0-7%2"), "{array}");
+        assert!(
+            merge.trim().ends_with("--clusters=east --dependency=afterany:101") && !merge.contains("%2 "),
+            "{merge}"
+        );
+    }
 }
 
 #[test]

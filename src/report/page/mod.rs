@@ -4,7 +4,7 @@ mod replay;
 mod report;
 
 pub use replay::replay_page;
-pub use report::write;
+pub use report::draw;
 
 use super::text::printable;
 use maud::{DOCTYPE, Markup, PreEscaped, html};

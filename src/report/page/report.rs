@@ -21,12 +21,16 @@ const MOST_CELLS_DRAWN: usize = 24;
 const MOST_ENVIRONMENTS_DRAWN: usize = 8;
 const MOST_ANSWERS_OPEN: usize = 6;
 
-/// Writes the folder's `report.html`, and its `figures/` in this format.
-pub fn write(folder: &Folder, format: Format) -> Result<()> {
+pub struct Drawn {
+    pub page: String,
+    pub figures: Vec<(String, Vec<u8>)>,
+}
+
+pub fn draw(folder: &Folder, formats: &[Format]) -> Result<Drawn> {
     let (study, contests) = (folder.study(), contests(folder)?);
     let report = Report {
-        folder,
-        format,
+        figures: Default::default(),
+        formats,
         is_experiment: is_experiment(&study.cells),
         risk: risk_of_each_pair(&contests),
     };
@@ -52,12 +56,12 @@ pub fn write(folder: &Folder, format: Format) -> Result<()> {
         @if contests.len() > 1 { (sweeps) (environments) } @else { (environments) (sweeps) }
         (reproduction(study))
     };
-    folder.write_report(&document(&study.name, body, include_str!("report.js")))
+    Ok(Drawn { page: document(&study.name, body, include_str!("report.js")), figures: report.figures.take() })
 }
 
 struct Report<'f> {
-    folder: &'f Folder,
-    format: Format,
+    figures: std::cell::RefCell<Vec<(String, Vec<u8>)>>,
+    formats: &'f [Format],
     is_experiment: bool,
     /// The risk that each comparison takes.
     risk: f64,
@@ -184,8 +188,12 @@ impl Report<'_> {
         let show = |Figure { stem, chart }: &Figure| {
             let plot = chart.plot();
             let markup = html! { (plot) };
-            let name = format!("{stem}.{}", self.format.extension());
-            self.folder.write_figure(&name, &plot.into_file(self.format)?).map(|()| markup)
+            for &format in self.formats {
+                self.figures
+                    .borrow_mut()
+                    .push((format!("{stem}.{}", format.extension()), chart.plot().into_file(format)?));
+            }
+            Ok::<_, crate::Error>(markup)
         };
         Ok(html! { .figures { @for figure in figures { (show(figure)?) } } })
     }

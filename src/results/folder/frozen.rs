@@ -1,10 +1,8 @@
 //! A study stored with its data for jobs that start later, safe from edits to its spec.
 
 use super::manifest::Manifest;
-use super::replace::write_json;
 use super::stored_study::study_hash;
-use super::tenant::Tenant;
-use super::{Workspace, inputs, swap};
+use super::{Staging, Workspace, inputs, swap};
 use crate::error::{At, Error, Result};
 use crate::spec::Study;
 use std::fs;
@@ -18,14 +16,14 @@ pub fn frozen_path(study: &Study, folder: &Path) -> PathBuf {
 }
 
 /// Refuses now a folder that the jobs would refuse later.
-pub fn freeze(study: &Study, folder: &Path) -> Result<()> {
-    let _workspace = Workspace::shared(folder)?;
+pub fn freeze(study: &Study, folder: &Path, overwrite: bool) -> Result<()> {
+    let workspace = Workspace::shared(folder)?;
     if !swap::is_pending(folder) {
-        Tenant::find(folder, study)?;
+        Staging::check(&workspace, study, overwrite)?;
     }
     let jobs = folder.join(JOBS_FOLDER);
     fs::create_dir_all(&jobs).at(&jobs)?;
-    write_json(&frozen_path(study, folder), &Manifest::new(study, &jobs)?)
+    Manifest::new(study, study_hash(study), &jobs)?.write(&frozen_path(study, folder))
 }
 
 /// The study in a manifest or a frozen file, with its data.

@@ -1,18 +1,29 @@
 //! A folder's own copy of the data, so that it outlives the user's file.
 
-use super::replace::replace_durably;
 use crate::environment::data::{Stored, read_columns};
 use crate::environment::{Input, Source};
 use crate::error::{At, Error, Result};
+use crate::results::files::{self, FileKind};
 use crate::spec::Study;
+use itertools::Itertools;
 use polars::prelude::{Column, DataFrame, ParquetCompression, ParquetWriter, StatisticsOptions};
 use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-/// Copies the study's data to `folder`, and gives the files' paths within it.
-pub fn save(study: &Study, folder: &Path) -> Result<Vec<String>> {
+/// The paths of the copies of the study's data, within a folder.
+pub fn names(study: &Study) -> Vec<String> {
+    let hashes = study.cells.iter().filter_map(|cell| match &cell.environment.source {
+        Source::Table { data, .. } | Source::Sequence { data, .. } => Some(&data.hash),
+        Source::Log { data, .. } => Some(&data.hash),
+        Source::Arms { .. } => None,
+    });
+    hashes.unique().map(|hash| relative_path(hash)).collect()
+}
+
+/// Copies the study's data to `folder`.
+pub fn save(study: &Study, folder: &Path) -> Result<()> {
     let mut saved = Vec::new();
     for cell in &study.cells {
         match &cell.environment.source {
@@ -23,7 +34,7 @@ pub fn save(study: &Study, folder: &Path) -> Result<Vec<String>> {
             Source::Arms { .. } => {}
         }
     }
-    Ok(saved)
+    Ok(())
 }
 
 /// Gives a study that was read from JSON the data that [`save`] kept.
@@ -66,7 +77,7 @@ fn save_once<T: Stored>(data: &Input<T>, folder: &Path, saved: &mut Vec<String>)
 
     let inputs = folder.join("inputs");
     fs::create_dir_all(&inputs).at(&inputs)?;
-    replace_durably(&folder.join(&relative), &parquet)?;
+    files::write(&folder.join(&relative), FileKind::Internal, &parquet)?;
     saved.push(relative);
     Ok(())
 }

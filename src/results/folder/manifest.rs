@@ -1,10 +1,9 @@
 //! The record of a run, from which it can be run again.
 
-use super::replace::write_json;
-use super::stored_study::{self, study_hash};
-use super::{formats, inputs};
+use super::{formats, inputs, stored_study};
 use crate::engine;
 use crate::error::{Error, Result};
+use crate::results::files::{self, FileKind};
 use crate::spec::Study;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -68,8 +67,8 @@ pub fn run_id(study_hash: &str) -> String {
 
 impl<'a> Manifest<&'a Study> {
     /// Copies the study's data to `folder`. The hashes of the values are yet to come.
-    pub fn new(study: &'a Study, folder: &Path) -> Result<Self> {
-        let study_hash = study_hash(study);
+    pub fn new(study: &'a Study, study_hash: String, folder: &Path) -> Result<Self> {
+        inputs::save(study, folder)?;
         Ok(Self {
             format_version: formats::VERSION,
             engine_version: engine::VERSION,
@@ -81,14 +80,15 @@ impl<'a> Manifest<&'a Study> {
             run: run_id(&study_hash),
             seed: study.seed,
             values: BTreeMap::new(),
-            inputs: inputs::save(study, folder)?,
+            inputs: inputs::names(study),
             study_hash,
             study,
         })
     }
 
-    pub fn write(&self, folder: &Path) -> Result<()> {
-        write_json(&folder.join(MANIFEST_FILE), self)
+    /// The path is inside `.work/`, or named by the study's hash.
+    pub fn write(&self, path: &Path) -> Result<()> {
+        files::write_json(path, FileKind::Internal, self)
     }
 }
 

@@ -4,17 +4,16 @@ mod formats;
 mod frozen;
 mod inputs;
 mod manifest;
-mod replace;
+mod previous;
 mod report;
 mod staging;
 mod stored_study;
 mod swap;
-mod tenant;
 mod workspace;
 
 pub use frozen::{freeze, frozen_path, thaw};
 pub use staging::Staging;
-pub use workspace::Workspace;
+pub use workspace::{Lock, Workspace};
 
 use super::tables::{Digest, Reader, Table};
 use crate::engine;
@@ -153,6 +152,18 @@ impl Folder {
         let mut study = self.study().clone();
         inputs::load(&mut study, &self.path)?;
         Ok(study)
+    }
+
+    /// Keeps runs out of the folder, provided that none has replaced its tables since it was opened.
+    pub(crate) fn lock(&self) -> Result<Lock> {
+        let lock = Lock::shared(&self.path)?;
+        if Reader::open(self.path.join(Table::Summary.file()))?.run() != Some(&self.manifest.run) {
+            return Err(Error::Failed(format!(
+                "{} has been run again since it was opened",
+                self.path.display()
+            )));
+        }
+        Ok(lock)
     }
 
     /// Checks every table's values against the manifest's hashes.

@@ -3,9 +3,10 @@
 //! Several renames cannot be made at once. So they are written down first, and each is safe to
 //! repeat: whichever run comes next finishes them.
 
-use super::replace::write_json;
 use super::workspace::WORK_FOLDER;
-use crate::error::{At, Result};
+use crate::error::{At, Error, Result};
+use crate::results::files::{self, FileKind, sync_folder};
+use itertools::{Itertools, chain};
 use serde::{Deserialize, Serialize};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
@@ -39,15 +40,60 @@ pub fn recover(folder: &Path) -> Result<()> {
     let plan = staging_path(folder).join(PLAN_FILE);
     if plan.exists() {
         let swap: Swap = serde_json::from_slice(&fs::read(&plan).at(&plan)?).at(&plan)?;
+        swap.check(folder)?;
         swap.carry_out(folder)?;
     }
     remove(&staging_path(folder))
 }
 
 impl Swap {
+    /// Renames a file into each folder that the swap will use. A link to another file system, a file in
+    /// a folder's place or a missing permission would stop it half way.
+    pub fn check(&self, folder: &Path) -> Result<()> {
+        let work = folder.join(WORK_FOLDER);
+        let exists = |path: &&Path| path.symlink_metadata().is_ok();
+        let folders = self.folders(folder);
+        for target in folders.iter().filter_map(|path| path.ancestors().find(exists)).unique() {
+            let probe = tempfile::NamedTempFile::new_in(&work).at(&work)?;
+            let moved = target.join(probe.path().file_name().unwrap_or_default());
+            fs::rename(&probe, &moved).and_then(|()| fs::remove_file(&moved)).map_err(|error| {
+                Error::Input(format!(
+                    "files cannot be moved from {} to {} ({error}): both must be folders on one file system that you can write to",
+                    work.display(),
+                    target.display()
+                ))
+            })?;
+        }
+        Ok(())
+    }
+
     pub fn commit(&self, folder: &Path) -> Result<()> {
-        write_json(&staging_path(folder).join(PLAN_FILE), self)?;
-        recover(folder)
+        let staging = staging_path(folder);
+        // Where locks hold on one node only, a run on another may have cleared the staged files.
+        for path in self.new.iter().map(|name| staging.join(name)) {
+            fs::metadata(&path).at(&path)?;
+        }
+        files::write_json(&staging.join(PLAN_FILE), FileKind::Internal, self)?;
+        // The plan and its files must outlast a power cut before anything moves.
+        for path in [staging.join("inputs"), staging.clone(), folder.join(WORK_FOLDER)]
+            .iter()
+            .filter(|path| path.exists())
+        {
+            sync_folder(path).at(path)?;
+        }
+        self.carry_out(folder)?;
+        remove(&staging)
+    }
+
+    /// The folders that files move into or out of, each followed by those between it and `folder`.
+    fn folders(&self, folder: &Path) -> Vec<PathBuf> {
+        let earlier = self.earlier.map(|number| earlier_path(folder, number));
+        let kept = earlier.iter().flat_map(|earlier| self.old.iter().map(|name| earlier.join(name)));
+        let files = chain!(&self.old, &self.new).map(|name| folder.join(name)).chain(kept).collect_vec();
+        let parents = files
+            .iter()
+            .flat_map(|file| file.ancestors().skip(1).take_while(|path| path.starts_with(folder)));
+        parents.unique().map(PathBuf::from).collect()
     }
 
     fn carry_out(&self, folder: &Path) -> Result<()> {
@@ -61,7 +107,11 @@ impl Swap {
             }
         }
         let mut new = self.new.iter().filter(|name| is_inside(name));
-        new.try_for_each(|name| rename(&staging_path(folder).join(name), &folder.join(name)))
+        new.try_for_each(|name| rename(&staging_path(folder).join(name), &folder.join(name)))?;
+        self.folders(folder)
+            .iter()
+            .filter(|path| path.exists())
+            .try_for_each(|path| sync_folder(path).at(path))
     }
 }
 

@@ -67,6 +67,27 @@ impl Table {
         Self::ALL.into_iter().filter(|&table| study.detail || table != Self::Detail)
     }
 
+    /// The key of the spec that most decides the table's size.
+    pub(crate) fn size_key(self) -> &'static str {
+        match self {
+            Self::Curves | Self::Pulls => "record",
+            Self::Trials => "trials",
+            Self::Arms => "arms",
+            Self::Summary => "variables",
+            Self::Detail => "detail",
+        }
+    }
+
+    /// About how many values a cell has, with each piece of text counted as two.
+    pub(crate) fn values(self, study: &Study, cell: &Cell) -> u64 {
+        let columns = match self {
+            Self::Curves => 13,
+            Self::Summary => 30,
+            Self::Pulls | Self::Trials | Self::Arms | Self::Detail => 7,
+        };
+        (self.height(study, cell) * (4 + study.swept.len() + columns)) as u64
+    }
+
     /// How many rows a cell has.
     pub(crate) fn height(self, study: &Study, cell: &Cell) -> usize {
         let rounds = || study.record.rounds(cell.environment.horizon).len();

@@ -1,11 +1,11 @@
 //! The tables that sum over a cell's trials.
 
-use super::{CHUNK, Sink, Table, floats, integers, labelled};
+use super::{Sink, Table, floats, integers, labelled};
 use crate::error::Result;
-use crate::results::tally::{Layout, Point, Scale, Sum, Tally};
+use crate::results::tally::{Layout, Point, Points, Scale, Sum, Tally};
 use crate::spec::{Cell, Study};
 use polars::prelude::{ChunkQuantile, Column, DataType, Float64Chunked, QuantileMethod};
-use std::ops::Range;
+use std::borrow::Cow;
 
 const QUANTILES: [(&str, f64); 5] = [
     ("regret_p05", 0.05),
@@ -30,27 +30,27 @@ pub struct Totals<'a> {
 impl Totals<'_> {
     pub fn frames(&self, sink: Sink) -> Result<()> {
         let mut emit = |table, columns| sink(table, labelled(self.study, self.cell, columns)?);
-        let chunks = |rows: usize| (0..rows).step_by(CHUNK).map(move |start| start..rows.min(start + CHUNK));
         let mut last = [None; QUANTILES.len()];
         for (value, (_, share)) in last.iter_mut().zip(QUANTILES) {
             *value = exact_quantile(&self.regrets, share)?;
         }
-        for rows in chunks(self.layout.rounds.len()) {
-            let rounds = integers("round", self.layout.rounds[rows.clone()].iter().copied());
-            emit(Table::Curves, [vec![rounds], self.curves(rows, &last)].concat())?;
+        let mut segment = Cow::Owned(Points::default());
+        for (rounds, next) in self.layout.rounds.chunks(self.layout.segment_rounds()).zip(&self.tally.curve) {
+            segment = next.points();
+            let curves = self.curves(rounds, &segment.points, &last);
+            emit(Table::Curves, [vec![integers("round", rounds.iter().copied())], curves].concat())?;
+            emit(Table::Pulls, self.pulls(rounds, &segment.pulls))?;
         }
-        for rows in chunks(self.tally.pulls.len()) {
-            emit(Table::Pulls, self.pulls(rows))?;
-        }
-        emit(Table::Arms, self.arms())?;
-        emit(Table::Summary, self.summary(&last)?)
+        let Points { points, pulls } = &*segment;
+        emit(Table::Arms, self.arms(&pulls[pulls.len() - self.layout.arms..]))?;
+        emit(Table::Summary, self.summary(&points[points.len() - 1], &last)?)
     }
 
     /// `last` has the quantiles at the horizon, where they are known exactly.
-    fn curves(&self, rows: Range<usize>, last: &[Option<f64>]) -> Vec<Column> {
+    fn curves(&self, rounds: &[u64], points: &[Point], last: &[Option<f64>]) -> Vec<Column> {
         let (layout, trials) = (&self.layout, self.tally.trials);
         let column = |name, value: &dyn Fn(u64, &Point) -> Option<f64>| {
-            floats(name, rows.clone().map(|row| value(layout.rounds[row], &self.tally.points[row])))
+            floats(name, rounds.iter().zip(points).map(|(&round, point)| value(round, point)))
         };
         let sd = |round, point: &Point| point.regret.sd(point.regret_squared, trials, layout.gaps(round));
         let mut columns = vec![
@@ -79,19 +79,19 @@ impl Totals<'_> {
         columns
     }
 
-    fn pulls(&self, rows: Range<usize>) -> Vec<Column> {
+    fn pulls(&self, rounds: &[u64], pulls: &[u128]) -> Vec<Column> {
+        let rows = 0..pulls.len();
         let arms = rows.clone().map(|row| row % self.layout.arms);
         vec![
-            integers("round", rows.clone().map(|row| self.layout.rounds[row / self.layout.arms])),
+            integers("round", rows.map(|row| rounds[row / self.layout.arms])),
             integers("arm", arms.clone().map(|arm| arm as u64)),
             self.names(arms),
-            floats("pulls_mean", self.tally.pulls[rows].iter().map(|&pulls| self.per_trial(pulls))),
+            floats("pulls_mean", pulls.iter().map(|&pulls| self.per_trial(pulls))),
         ]
     }
 
-    fn arms(&self) -> Vec<Column> {
-        let (layout, Tally { trials, arms, pulls, .. }) = (&self.layout, self.tally);
-        let pulls = &pulls[pulls.len() - arms.len()..];
+    fn arms(&self, pulls: &[u128]) -> Vec<Column> {
+        let (layout, Tally { trials, arms, .. }) = (&self.layout, self.tally);
         let average_means = || arms.iter().map(|arm| arm.mean.mean(*trials, layout.means(1))).collect();
         let sd = |sum: u128, squares: u128| {
             Sum::from(sum as i128).sd((squares as i128).into(), *trials, Scale::UNIT)
@@ -107,9 +107,9 @@ impl Totals<'_> {
         ]
     }
 
-    fn summary(&self, quantiles: &[Option<f64>]) -> Result<Vec<Column>> {
+    fn summary(&self, last: &Point, quantiles: &[Option<f64>]) -> Result<Vec<Column>> {
         let (layout, tally, environment) = (&self.layout, self.tally, &self.cell.environment);
-        let (last, horizon) = (layout.rounds.len() - 1, environment.horizon as f64);
+        let horizon = environment.horizon as f64;
         // Among equal arms every pick is right, which would read as a success.
         let right_rate = |count| (!environment.all_equal()).then(|| self.rate(count));
         let mut columns = vec![
@@ -117,10 +117,10 @@ impl Totals<'_> {
             integers("trials", [tally.trials]),
             integers("horizon", [environment.horizon]),
         ];
-        columns.extend(self.curves(last..last + 1, quantiles));
+        columns.extend(self.curves(&[environment.horizon], std::slice::from_ref(last), quantiles));
         columns.extend([
             floats("regret_p99", [exact_quantile(&self.regrets, 0.99)?]),
-            floats("regret_max", [tally.points[last].regrets.greatest()]),
+            floats("regret_max", [last.regrets.greatest()]),
             floats("pick_correct_rate", [right_rate(tally.right_picks)]),
             floats("simple_regret_mean", [tally.simple_regret.mean(tally.trials, layout.gaps(1))]),
             floats("stop_rate", [self.rate(tally.stops)]),

@@ -1,6 +1,6 @@
 //! The tables with rows for each trial.
 
-use super::{Sink, Table, floats, integers, labelled};
+use super::{CHUNK, Sink, Table, floats, integers, labelled};
 use crate::error::Result;
 use crate::results::tally::{DetailRow, Rows, TrialRow};
 use crate::spec::{Cell, Study};
@@ -27,14 +27,15 @@ pub fn trial_frames(
         integers("stop_round", trials().map(|row| row.stop_round)),
     ];
     sink(Table::Trials, labelled(study, cell, columns)?)?;
-    if study.detail {
-        let arms = cell.environment.arm_count();
+    let (arms, numbers) = (cell.environment.arm_count(), Vec::from_iter(numbers.filter(|_| study.detail)));
+    let together = CHUNK.div_ceil(arms);
+    for (numbers, detail) in numbers.chunks(together).zip(rows.detail.chunks(together * arms)) {
         let columns = vec![
-            integers("trial", numbers.flat_map(|trial| repeat_n(trial, arms))),
-            integers("arm", trials().flat_map(|_| 0..arms as u64)),
-            floats("mean", rows.detail.iter().map(|row| row.mean)),
-            integers("pulls", rows.detail.iter().map(|row| row.pulls)),
-            floats("reward", rows.detail.iter().map(|row| row.reward)),
+            integers("trial", numbers.iter().flat_map(|&trial| repeat_n(trial, arms))),
+            integers("arm", numbers.iter().flat_map(|_| 0..arms as u64)),
+            floats("mean", detail.iter().map(|row| row.mean)),
+            integers("pulls", detail.iter().map(|row| row.pulls)),
+            floats("reward", detail.iter().map(|row| row.reward)),
         ];
         sink(Table::Detail, labelled(study, cell, columns)?)?;
     }

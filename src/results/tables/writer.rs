@@ -2,15 +2,16 @@
 
 use super::{CHUNK, Digest, Sink, Table};
 use crate::error::{At, Error, Result};
+use crate::results::files::sync;
 use polars::io::parquet::write::BatchedWriter;
-use polars::prelude::{DataFrame, KeyValueMetadata, ParquetWriter, PolarsError, Schema};
+use polars::prelude::{DataFrame, KeyValueMetadata, ParquetWriter, PolarsResult, Schema};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 use std::collections::btree_map::{BTreeMap, Entry};
 use std::fs::File;
-use std::io::{self, BufWriter};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+use std::sync::{Arc, Mutex, mpsc};
 use std::{panic, thread};
 
 /// The key, in a file's metadata, of the run that wrote it.
@@ -18,6 +19,8 @@ pub const RUN_KEY: &str = "regret.run";
 
 /// How many frames may wait to be written.
 const QUEUE: usize = 16;
+/// A frame takes kilobytes however few its rows, so this many small ones are joined.
+const MOST_SMALL_FRAMES: usize = 256;
 
 /// Writes the rows that `build` gives into `folder`, on another thread so that both go on at once.
 /// Returns the hash of each table's values, by its name.
@@ -59,9 +62,11 @@ pub fn write_tables(
 /// Gathers rows into groups of [`CHUNK`], whatever the size of the cells that they come from.
 struct Writer {
     path: PathBuf,
-    file: File,
-    parquet: BatchedWriter<BufWriter<File>>,
+    file: TableFile,
+    parquet: BatchedWriter<BufWriter<TableFile>>,
     waiting: DataFrame,
+    /// The rows after those that are waiting, in the frames that they came in.
+    latest: DataFrame,
     digest: Digest,
 }
 
@@ -72,20 +77,34 @@ impl Writer {
         metadata: Vec<(String, String)>,
         parallel: bool,
     ) -> Result<Self> {
-        let file = File::create(&path).at(&path)?;
-        let parquet = ParquetWriter::new(BufWriter::new(file.try_clone().at(&path)?))
+        let file = TableFile { file: Arc::new(File::create(&path).at(&path)?), failure: Arc::default() };
+        let parquet = ParquetWriter::new(BufWriter::new(file.clone()))
             .with_key_value_metadata(Some(KeyValueMetadata::from_static(metadata)))
             .set_parallel(parallel)
             .batched(schema)?;
-        Ok(Self { path, file, parquet, waiting: DataFrame::empty(), digest: Digest::default() })
+        let (waiting, latest) = (DataFrame::empty(), DataFrame::empty());
+        Ok(Self { path, file, parquet, waiting, latest, digest: Digest::default() })
     }
 
     fn add(&mut self, rows: DataFrame) -> Result<()> {
-        self.waiting.vstack_mut_owned(rows)?;
+        self.latest.vstack_mut_owned(rows)?;
+        if self.latest.max_n_chunks() >= MOST_SMALL_FRAMES
+            || self.waiting.height() + self.latest.height() >= CHUNK
+        {
+            self.join_latest()?;
+        }
         while self.waiting.height() >= CHUNK {
             self.write_group()?;
         }
         Ok(())
+    }
+
+    fn join_latest(&mut self) -> Result<()> {
+        let mut latest = std::mem::take(&mut self.latest);
+        if latest.max_n_chunks() >= MOST_SMALL_FRAMES {
+            latest.rechunk_mut();
+        }
+        Ok(self.waiting.vstack_mut_owned(latest).map(drop)?)
     }
 
     fn write_group(&mut self) -> Result<()> {
@@ -93,21 +112,47 @@ impl Writer {
         (group, self.waiting) = self.waiting.split_at(CHUNK.min(self.waiting.height()) as i64);
         group.rechunk_mut();
         self.digest.add(&group)?;
-        self.parquet.write_batch(&group).map_err(cause).at(&self.path)
+        self.file.outcome(self.parquet.write_batch(&group)).at(&self.path)
     }
 
     /// Returns the hash of the values, once they are all on the disk.
     fn finish(mut self) -> Result<String> {
+        if self.latest.height() > 0 {
+            self.join_latest()?;
+        }
         if self.waiting.height() > 0 {
             self.write_group()?;
         }
-        self.parquet.finish().map_err(cause).at(&self.path)?;
-        self.file.sync_data().at(&self.path)?;
+        self.file.outcome(self.parquet.finish()).at(&self.path)?;
+        sync(&self.file.file).at(&self.path)?;
         Ok(self.digest.finish())
     }
 }
 
-/// polars reports a full disk as a file that is out of specification.
-fn cause(error: PolarsError) -> io::Error {
-    io::Error::other(error.to_string().rsplit("underlying IO error: ").next().unwrap_or_default())
+/// Keeps the system's own error, since polars reports a full disk as a file that is out of specification.
+#[derive(Clone)]
+struct TableFile {
+    file: Arc<File>,
+    failure: Arc<Mutex<Option<io::Error>>>,
+}
+
+impl TableFile {
+    fn outcome<T>(&self, written: PolarsResult<T>) -> io::Result<()> {
+        match self.failure.lock().expect("nothing panics while this is held").take() {
+            Some(failure) => Err(failure),
+            None => written.map(drop).map_err(io::Error::other),
+        }
+    }
+}
+
+impl Write for TableFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write_all(bytes).map(|()| bytes.len()).map_err(|failure| {
+            self.failure.lock().expect("nothing panics while this is held").insert(failure).kind().into()
+        })
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }

@@ -1,7 +1,13 @@
 //! The shape and the scales of a cell's tally.
 
-use super::Scale;
+use super::{DetailRow, Point, Scale, TrialRow};
+use crate::engine::Simulation;
 use crate::spec::{Cell, Study};
+
+/// A tally that would take more memory than this is compressed as it is recorded, which takes time.
+const MOST_PLAIN_BYTES: u64 = 128 << 20;
+/// About the most totals in a segment of a curve.
+const SEGMENT_TOTALS: usize = 1 << 16;
 
 /// What a tally's integers mean. It depends on the cell alone, so all of the cell's tallies share it.
 pub struct Layout {
@@ -43,6 +49,40 @@ impl Layout {
     #[inline(always)]
     pub fn means(&self, rounds: u64) -> Scale {
         Scale::covering(self.largest_mean * rounds as f64)
+    }
+
+    /// The recorded rounds in each segment of the curve but the last: a power of two.
+    pub fn segment_rounds(&self) -> usize {
+        1 << (SEGMENT_TOTALS / (self.arms + 14)).max(1).ilog2()
+    }
+
+    /// Whether the tally of so many trials is compressed as it is recorded.
+    pub fn compresses(&self, trials: u64) -> bool {
+        self.rounds.len() as u64 * self.plain_bytes_per_round(trials) > MOST_PLAIN_BYTES
+    }
+
+    /// About the memory of the finished tally of so many trials.
+    pub fn tally_bytes(&self, trials: u64, is_compressed: bool) -> u64 {
+        let compressed = 80 + trials.min(4000) / 8 + 5 * self.arms as u64;
+        let per_round = if is_compressed { compressed } else { self.plain_bytes_per_round(trials) };
+        self.rounds.len() as u64 * per_round + 128 * self.arms as u64
+    }
+
+    /// About the memory of the segments that a group of trials is part way through, where they are compressed after.
+    pub fn unfinished_bytes(&self, simulation: &Simulation) -> u64 {
+        let starts = self.rounds.iter().step_by(self.segment_rounds());
+        let reached =
+            |&round: &u64| self.recorded_by(round + simulation.lead(round)) - self.recorded_by(round);
+        let rounds = starts.map(reached).max().unwrap_or(0) + 2 * self.segment_rounds();
+        rounds.min(self.rounds.len()) as u64 * self.plain_bytes_per_round(simulation.width() as u64)
+    }
+
+    pub fn row_bytes(&self) -> u64 {
+        (size_of::<TrialRow>() + if self.detail { self.arms * size_of::<DetailRow>() } else { 0 }) as u64
+    }
+
+    fn plain_bytes_per_round(&self, trials: u64) -> u64 {
+        (size_of::<Point>() + 16 * self.arms) as u64 + 8 * trials.min(2048)
     }
 
     /// How many rounds up to `round` are recorded.

@@ -1,25 +1,24 @@
 //! What is kept of a set of trials: integer totals, which merge exactly, and a row for each trial.
 
+mod curve;
 mod histogram;
 mod layout;
 mod recorder;
 mod sum;
 
+pub use curve::{Point, Points};
 pub use layout::Layout;
 pub use recorder::record;
 pub use sum::{Scale, Sum};
 
-use histogram::Histogram;
+use curve::Segment;
 use serde::{Deserialize, Serialize};
 
 /// Totals over some trials of one cell.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Tally {
     pub trials: u64,
-    /// One for each recorded round.
-    pub points: Vec<Point>,
-    /// Pulls so far, by recorded round and then arm.
-    pub pulls: Vec<u128>,
+    pub curve: Vec<Segment>,
     pub arms: Vec<Arm>,
     pub right_picks: u64,
     pub simple_regret: Sum,
@@ -29,18 +28,6 @@ pub struct Tally {
     pub false_positives: u64,
     pub right_stops: u64,
     pub leapt: u128,
-}
-
-/// Totals at one round.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Point {
-    pub regret: Sum,
-    pub regret_squared: Sum,
-    pub regrets: Histogram,
-    pub expected: Sum,
-    pub optimal: u64,
-    pub gap: Sum,
-    pub mean: Sum,
 }
 
 /// One arm's totals at the horizon.
@@ -93,16 +80,7 @@ impl Tally {
             return;
         }
         self.trials += other.trials;
-        for (ours, theirs) in self.points.iter_mut().zip(&other.points) {
-            ours.regret += theirs.regret;
-            ours.regret_squared += theirs.regret_squared;
-            ours.regrets.merge(&theirs.regrets);
-            ours.expected += theirs.expected;
-            ours.optimal += theirs.optimal;
-            ours.gap += theirs.gap;
-            ours.mean += theirs.mean;
-        }
-        self.pulls.iter_mut().zip(&other.pulls).for_each(|(ours, theirs)| *ours += theirs);
+        self.curve.iter_mut().zip(other.curve).for_each(|(ours, theirs)| ours.merge(theirs));
         for (ours, theirs) in self.arms.iter_mut().zip(&other.arms) {
             ours.mean += theirs.mean;
             ours.pulls_squared += theirs.pulls_squared;
@@ -121,8 +99,7 @@ impl Tally {
 
     /// The memory that this holds.
     pub fn bytes(&self) -> usize {
-        let histograms: usize = self.points.iter().map(|point| point.regrets.bytes()).sum();
-        histograms + size_of_val(&*self.points) + size_of_val(&*self.pulls) + size_of_val(&*self.arms)
+        self.curve.iter().map(Segment::bytes).sum::<usize>() + size_of_val(&*self.arms)
     }
 }
 
@@ -143,6 +120,14 @@ impl Errors {
 }
 
 impl Rows {
+    fn append(&mut self, later: Self) {
+        if self.trials.is_empty() {
+            *self = later;
+            return;
+        }
+        self.trials.extend(later.trials);
+        self.detail.extend(later.detail);
+    }
     pub fn bytes(&self) -> usize {
         size_of_val(&*self.trials) + size_of_val(&*self.detail)
     }

@@ -1,39 +1,50 @@
 //! Watching trials into a tally.
 
-use super::{Arm, DetailRow, Errors, Layout, Point, Rows, Tally, TrialRow};
+use super::curve::Segment;
+use super::{Arm, DetailRow, Errors, Layout, Points, Rows, Tally, TrialRow};
 use crate::engine::{Outcome, Simulation, View, Watch};
 use crate::error::Result;
 use crate::simd::{InstructionSet, vectorized};
-use crate::spec::{Cell, Study};
 use itertools::izip;
 
 /// Plays `trials`, which are in rising order. `progress` hears of the rounds played, and may end them.
 pub fn record(
-    study: &Study,
-    cell: &Cell,
-    set: InstructionSet,
+    simulation: &Simulation,
+    layout: &Layout,
     trials: &[u64],
     progress: &mut dyn FnMut(u64) -> Result<()>,
 ) -> Result<(Tally, Rows)> {
-    let layout = Layout::new(study, cell);
-    let tally = Tally {
-        points: vec![Point::default(); layout.rounds.len()],
-        pulls: vec![0; layout.rounds.len() * layout.arms],
-        arms: vec![Arm::default(); layout.arms],
-        ..Tally::default()
-    };
-    let rows = Rows {
-        trials: vec![TrialRow::default(); trials.len()],
-        detail: vec![DetailRow::default(); if layout.detail { trials.len() * layout.arms } else { 0 }],
-    };
-    let mut recorder = Recorder { layout, set, trials, tally, rows, progress };
-    Simulation::new(study, cell, set).play(trials, &mut recorder)?;
-    recorder.tally.points.iter_mut().for_each(|point| point.regrets.finish());
-    Ok((recorder.tally, recorder.rows))
+    // A segment can be compressed only once all the trials have passed it, so they then go a group at a time.
+    let compresses = layout.compresses(trials.len() as u64);
+    let (mut all, mut all_rows) = (Tally::default(), Rows::default());
+    for trials in trials.chunks(if compresses { simulation.width() } else { trials.len() }) {
+        let segments = layout.rounds.len().div_ceil(layout.segment_rounds());
+        let tally = Tally {
+            curve: vec![Segment::Plain(Points::default()); segments],
+            arms: vec![Arm::default(); layout.arms],
+            ..Tally::default()
+        };
+        let rows = Rows {
+            trials: vec![TrialRow::default(); trials.len()],
+            detail: vec![DetailRow::default(); if layout.detail { trials.len() * layout.arms } else { 0 }],
+        };
+        let (set, passed, segment_bits) =
+            (simulation.set, vec![0; segments], layout.segment_rounds().ilog2());
+        let mut recorder =
+            Recorder { layout, compresses, segment_bits, passed, set, trials, tally, rows, progress };
+        simulation.play(trials, &mut recorder)?;
+        all.merge(recorder.tally);
+        all_rows.append(recorder.rows);
+    }
+    Ok((all, all_rows))
 }
 
 struct Recorder<'a> {
-    layout: Layout,
+    layout: &'a Layout,
+    compresses: bool,
+    segment_bits: u32,
+    /// How many trials have been seen at the last round of each segment.
+    passed: Vec<usize>,
     set: InstructionSet,
     trials: &'a [u64],
     tally: Tally,
@@ -47,10 +58,16 @@ impl Watch for Recorder<'_> {
     }
 
     fn see(&mut self, view: &View) -> Result<()> {
-        let layout = &self.layout;
+        let layout = self.layout;
         let index = layout.recorded_by(view.round) - 1;
-        let point = &mut self.tally.points[index];
-        let pulls = &mut self.tally.pulls[index * layout.arms..];
+        let (number, place) = (index >> self.segment_bits, index & ((1 << self.segment_bits) - 1));
+        let Segment::Plain(segment) = &mut self.tally.curve[number] else {
+            unreachable!("each trial is seen once")
+        };
+        if segment.points.is_empty() {
+            *segment = Points::new((layout.rounds.len() - index).min(1 << self.segment_bits), layout.arms);
+        }
+        let (point, pulls) = (&mut segment.points[place], &mut segment.pulls[place * layout.arms..]);
         vectorized!(self.set, {
             point.regret += layout.gaps(view.round).sum(view.regret);
             point.regret_squared += layout.gaps(view.round).sum_of_squares(view.regret);
@@ -61,6 +78,15 @@ impl Watch for Recorder<'_> {
             point.mean += layout.means(1).sum(view.mean);
         });
         pulls.iter_mut().zip(view.pulls).for_each(|(total, &pulls)| *total += u128::from(pulls));
+        if place + 1 == segment.points.len() {
+            self.passed[number] += view.regret.len();
+        }
+        if self.passed[number] == self.trials.len() {
+            segment.points.iter_mut().for_each(|point| point.regrets.finish());
+            if self.compresses {
+                self.tally.curve[number] = Segment::Compressed(segment.compressed());
+            }
+        }
         Ok(())
     }
 
@@ -76,7 +102,7 @@ impl Watch for Recorder<'_> {
 
 impl Recorder<'_> {
     fn add_to_totals(&mut self, outcome: &Outcome) {
-        let (layout, tally) = (&self.layout, &mut self.tally);
+        let (layout, tally) = (self.layout, &mut self.tally);
         let (right, stopped) = (outcome.simple_regret == 0.0, outcome.stop_round.is_some());
         tally.trials += 1;
         tally.right_picks += u64::from(right);

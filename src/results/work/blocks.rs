@@ -57,9 +57,12 @@ pub fn cut(trials: Range<u64>, size: u64) -> impl Iterator<Item = Range<u64>> + 
     trials.clone().step_by(size as usize).map(move |start| start..trials.end.min(start + size))
 }
 
+pub fn block_size(study: &Study, cell: &Cell, set: InstructionSet) -> u64 {
+    (BLOCK_EFFORT / effort(study, cell, set)).clamp(LANES, LARGEST_BLOCK) / LANES * LANES
+}
+
 pub fn blocks(study: &Study, cell: &Cell, set: InstructionSet) -> impl Iterator<Item = Range<u64>> + use<> {
-    let size = (BLOCK_EFFORT / effort(study, cell, set)).clamp(LANES, LARGEST_BLOCK);
-    cut(0..study.trials, size / LANES * LANES)
+    cut(0..study.trials, block_size(study, cell, set))
 }
 
 impl Work<'_> {

@@ -1,6 +1,7 @@
 //! Files of values, each behind its length and checksum, so that damage is noticed.
 
 use crate::error::{At, Error, Result};
+use crate::results::files::sync;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::fs::File;
@@ -82,6 +83,6 @@ impl FrameWriter {
     }
 
     pub fn sync(&mut self) -> Result<()> {
-        self.file.flush().and_then(|()| self.file.get_ref().sync_data()).at(&self.path)
+        self.file.flush().and_then(|()| sync(self.file.get_ref())).at(&self.path)
     }
 }

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 const EXTENSION: &str = "journal";
-const MOST_HELD_BYTES: usize = 128 << 20;
+pub const MOST_HELD_BYTES: usize = 128 << 20;
 
 #[derive(Serialize, Deserialize)]
 struct Heading {
@@ -40,7 +40,7 @@ impl Journal {
     }
 
     /// The journals in a folder.
-    pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
+    fn list(folder: &Path) -> Result<Vec<PathBuf>> {
         let mut paths: Vec<_> =
             fs::read_dir(folder).at(folder)?.map_ok(|entry| entry.path()).try_collect().at(folder)?;
         paths.retain(|path| path.extension().is_some_and(|end| end == EXTENSION));
@@ -53,8 +53,30 @@ impl Journal {
     }
 
     fn writer(&mut self) -> Result<&mut FrameWriter> {
-        let writer = self.writer.take().map_or_else(|| FrameWriter::create(&self.path), Ok)?;
+        // Where locks hold on one node only, a run on another may have finished and cleared the folder.
+        let writer = self.writer.take().filter(|_| self.path.exists()).map_or_else(|| self.create(), Ok)?;
         Ok(self.writer.insert(writer))
+    }
+
+    fn create(&self) -> Result<FrameWriter> {
+        self.path.parent().map_or(Ok(()), fs::create_dir_all).at(&self.path)?;
+        FrameWriter::create(&self.path)
+    }
+
+    /// Once the tables are written, removes this journal and those that were `found` before the run. Returns
+    /// whether any is left with work that the tables lack.
+    pub fn clear(self, found: Leftovers, keep_unrelated: bool) -> Result<bool> {
+        drop(self.writer);
+        // A journal that has grown since it was read belongs to a shard that is still running.
+        let is_spent = |journal: &FoundJournal| {
+            let is_unchanged = fs::metadata(&journal.path).is_ok_and(|file| file.len() == journal.bytes);
+            is_unchanged && !(journal.is_unrelated && keep_unrelated)
+        };
+        let spent = found.journals.into_iter().filter(is_spent).map(|journal| journal.path);
+        for path in spent.chain(self.path.exists().then(|| self.path.clone())) {
+            fs::remove_file(&path).at(&path)?;
+        }
+        Ok(!Self::list(self.path.parent().unwrap_or(&self.path))?.is_empty())
     }
 }
 
@@ -62,8 +84,14 @@ impl Journal {
 #[derive(Default)]
 pub struct Leftovers {
     pub damaged: bool,
-    /// The journals that hold trials which this study does not have.
-    pub unrelated: Vec<PathBuf>,
+    journals: Vec<FoundJournal>,
+}
+
+struct FoundJournal {
+    path: PathBuf,
+    bytes: u64,
+    /// Whether it holds trials that this study does not have.
+    is_unrelated: bool,
 }
 
 impl Work<'_> {
@@ -93,6 +121,7 @@ impl Work<'_> {
             self.cells.iter().zip(0..).filter_map(|(done, cell)| Some((done.key?, cell))).into_group_map();
         let mut leftovers = Leftovers::default();
         for path in Journal::list(folder)? {
+            let bytes = fs::metadata(&path).at(&path)?.len();
             let (frames, whole) = Frame::list(&path).at(&path)?;
             let (mut rest, mut unrelated) = (&frames[..], false);
             while let Some((Heading { key, stretches }, entry)) = next_entry(&mut rest) {
@@ -109,7 +138,7 @@ impl Work<'_> {
                 cells.iter().for_each(|&cell| self.take_up(cell, &stretches, entry));
             }
             leftovers.damaged |= !whole || !rest.is_empty();
-            leftovers.unrelated.extend(unrelated.then_some(path));
+            leftovers.journals.push(FoundJournal { path, bytes, is_unrelated: unrelated });
         }
         Ok(leftovers)
     }
@@ -129,4 +158,25 @@ fn next_entry<'a>(frames: &mut &'a [Frame]) -> Option<(Heading, &'a [Frame])> {
     let heading: Heading = frames.first()?.read().ok()?;
     let entry = frames.split_off(..heading.stretches.len() + 2)?;
     Some((heading, &entry[1..]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::spec::Spec;
+
+    #[test]
+    fn journals_that_grew_or_appeared_during_a_run_outlive_it() {
+        let study = Spec::new().trials(1).horizon(1).environment([0.5]).strategy("ucb1").resolve().unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let write = |name: &str, content: &str| fs::write(folder.path().join(name), content).unwrap();
+        ["dead.journal", "live.journal"].into_iter().for_each(|name| write(name, ""));
+        let found = Work::new(&study).resume(folder.path(), true).unwrap();
+        ["live.journal", "new.journal"].into_iter().for_each(|name| write(name, "more"));
+        assert!(Journal::new(folder.path(), Duration::MAX).clear(found, false).unwrap());
+        assert_eq!(
+            Journal::list(folder.path()).unwrap(),
+            ["live.journal", "new.journal"].map(|name| folder.path().join(name))
+        );
+    }
 }

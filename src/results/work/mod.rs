@@ -7,9 +7,9 @@ mod journal;
 mod key;
 mod simulate;
 
-pub use blocks::{Shard, effort};
+pub use blocks::{Shard, block_size, effort};
 pub use extend::{EXTEND_FILE, ExtendWriter};
-pub use journal::Journal;
+pub use journal::{Journal, MOST_HELD_BYTES};
 pub use key::Key;
 
 use super::tables::{Sink, Totals, trial_frames};

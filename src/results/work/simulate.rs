@@ -4,8 +4,7 @@ use super::blocks::{Piece, effort};
 use super::{Journal, Shard, Work};
 use crate::error::{Error, Result};
 use crate::results::runner::{Event, Listener, Machine};
-use crate::results::tally::{Rows, Tally, record};
-use crate::simd::InstructionSet;
+use crate::results::tally::{Rows, Tally};
 use crate::spec::Study;
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -22,7 +21,7 @@ type Played = Result<(Piece, Tally, Rows)>;
 /// What the playing threads share.
 struct Players<'a> {
     study: &'a Study,
-    set: InstructionSet,
+    machine: &'a Machine,
     total_effort: f64,
     progress: AtomicU64,
     abandoned: AtomicBool,
@@ -43,7 +42,7 @@ impl Work<'_> {
         let trials = pieces.iter().map(count).sum();
         let efforts: Vec<_> = study.cells.iter().map(|cell| effort(study, cell, set) as f64).collect();
         let total_effort = pieces.iter().map(|piece| count(piece) as f64 * efforts[piece.cell]).sum();
-        let players = &Players { study, set, total_effort, progress: 0.into(), abandoned: false.into() };
+        let players = &Players { study, machine, total_effort, progress: 0.into(), abandoned: false.into() };
 
         machine.pool.in_place_scope(|scope| {
             let (sender, receiver) = mpsc::sync_channel(threads);
@@ -89,10 +88,10 @@ impl Work<'_> {
 impl Players<'_> {
     fn play(&self, piece: Piece) -> Played {
         let cell = &self.study.cells[piece.cell];
-        let trial_share = effort(self.study, cell, self.set) as f64 / self.total_effort;
+        let trial_share = effort(self.study, cell, self.machine.set) as f64 / self.total_effort;
         let per_round = WHOLE * trial_share / cell.environment.horizon as f64;
         let trials = Vec::from_iter(piece.trials.clone());
-        let (tally, rows) = record(self.study, cell, self.set, &trials, &mut |rounds| {
+        let (tally, rows) = self.machine.record(self.study, cell, &trials, &mut |rounds| {
             self.progress.fetch_add((rounds as f64 * per_round) as u64, Relaxed);
             if self.abandoned.load(Relaxed) {
                 Err(Error::Failed("the run was abandoned".into()))

@@ -17,6 +17,7 @@ pub static KIND: Kind = Kind {
     warm_up: 0.0,
     unit_rewards: true,
     reads: Reads::Rewards,
+    takes_notes: true,
     complete,
     ..Kind::new("exp3", build)
 };

@@ -5,7 +5,7 @@ mod draws;
 mod node;
 
 use super::prelude::*;
-use crate::expression::parse;
+use crate::expression::{Expression, parse};
 use crate::simd::Mask;
 use crate::simd::{lane_max, lanes_in};
 use crate::strategy::Fault;
@@ -26,6 +26,7 @@ pub static KIND: Kind = Kind {
     }],
     reads: Reads::MeansAndVariances,
     has_law: false,
+    bytes_per_arm: |strategy| 32 + bytes_per_arm(&index(strategy)),
     ..Kind::new("formula", build)
 };
 
@@ -39,8 +40,22 @@ struct Formula {
     has_nan: bool,
 }
 
+fn index(strategy: &Strategy) -> Expression {
+    parse(strategy.text("index")).expect("the spec's formulas are checked")
+}
+
+/// Each part keeps its value, and a draw its sampler too.
+fn bytes_per_arm(part: &Expression) -> u64 {
+    match part {
+        Expression::Number(_) => 0,
+        Expression::Name(..) => 8,
+        Expression::Call(_, arguments) => 8 + arguments.iter().map(bytes_per_arm).sum::<u64>(),
+        Expression::Draw(_, arguments, _) => 80 + arguments.iter().map(bytes_per_arm).sum::<u64>(),
+    }
+}
+
 fn build(setup @ &Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Rule> {
-    let index = parse(strategy.text("index")).expect("the spec's formulas are checked");
+    let index = index(strategy);
     let reads_best = index.names().iter().any(|(name, _)| *name == "best_mean");
     Box::new(Formula {
         set: lanes.set,

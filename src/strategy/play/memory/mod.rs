@@ -49,8 +49,8 @@ impl Memory {
         let initial = strategy.number("initial").unwrap_or(0.0);
         let fading = if let Some(length) = strategy.number("window").map(|length| length as u64) {
             let last_kept = stage.horizon.saturating_sub(length);
-            let capacity = length.min(last_kept + 1);
-            let (slots, rewards) = (Ring::new(capacity, lanes.width), Ring::new(capacity, lanes.width));
+            let capacity = strategy.most_remembered(stage.horizon);
+            let (slots, rewards) = (lanes.ring_of_slots(capacity), lanes.ring(capacity));
             Fading::Window(Box::new(Window {
                 length,
                 last_kept,
@@ -124,10 +124,10 @@ impl Memory {
                     refresh(variances.update(-1.0, rewards, &mut tallies.held));
                     self.t -= 1.0;
                 }
-                if self.learnt <= *last_kept {
-                    old_slots.put(self.learnt, slots);
-                    old_rewards.put(self.learnt, rewards);
-                }
+                let (slots, rewards) = match self.learnt <= *last_kept {
+                    true => (old_slots.store(self.learnt, slots), old_rewards.store(self.learnt, rewards)),
+                    false => (slots, rewards),
+                };
                 tallies.count(slots, rewards);
                 refresh(variances.update(1.0, rewards, &mut tallies.held));
             }

@@ -1,0 +1,68 @@
+//! The memory that playing a cell takes, and how many trials a group can then hold.
+
+use super::feedback::most_waiting;
+use super::{Pace, Simulation, leaps};
+use crate::environment::Environment;
+use crate::simd::{MAX_WIDTH, VECTOR};
+
+/// The most slots in a group: those that fit the first cache if each round reads them all, and otherwise
+/// those that fit the second.
+const SLOTS_SEARCHED: usize = 1 << 11;
+const SLOTS_HELD: usize = 1 << 15;
+/// The most rewards that a group keeps for a window, a batch or a delay, unless one vector needs more.
+const MOST_REMEMBERED: u64 = 1 << 21;
+/// What the engine keeps for one arm of one trial, beside what the rule does.
+const BYTES_PER_ARM: u64 = 96;
+
+impl Simulation<'_> {
+    /// Keeps each group within so many bytes, if one trial fits. Values do not depend on it.
+    pub fn within(self, memory: u64) -> Self {
+        Self { memory, ..self }
+    }
+
+    /// The memory of a group of so many trials, in parts, each with the key of the spec that decides it.
+    pub fn footprint(&self, trials: usize) -> [(&'static str, u64); 4] {
+        let (environment, arms) = (self.environment, self.arms as u64);
+        let (trials, lanes) = (trials as u64, trials.next_multiple_of(VECTOR) as u64);
+        let waiting = match self.pace {
+            // Each batch is cut in two, and each part has a count, a sum and a probability for each arm.
+            Pace::Batches => lanes * 2 * 24 * arms * most_waiting(environment).div_ceil(environment.batch),
+            _ => trials * 12 * most_waiting(environment) + trials * self.note_bytes(),
+        };
+        [
+            ("arms", lanes * arms * (BYTES_PER_ARM + self.strategy.bytes_per_arm())),
+            (if environment.delay >= environment.batch { "delay" } else { "batch" }, waiting),
+            ("window", trials * 12 * self.strategy.most_remembered(environment.horizon)),
+            ("shuffle", trials * environment.shuffle_bytes()),
+        ]
+    }
+
+    fn note_bytes(&self) -> u64 {
+        if self.strategy.takes_notes() { 8 * most_waiting(self.environment) } else { 0 }
+    }
+
+    /// The trials in a group: fewer where each one keeps much, so that they stay in the caches.
+    pub fn width(&self) -> usize {
+        let Environment { batch, delay, .. } = *self.environment;
+        let remembered = self.strategy.number("window").unwrap_or(0.0) as u64 + batch + delay;
+        let reads_all = self.strategy.searches(self.arms) || self.environment.moves();
+        let mut lanes = if reads_all { SLOTS_SEARCHED } else { SLOTS_HELD } / self.arms;
+        if !self.may_leap() {
+            lanes = lanes.min((MOST_REMEMBERED / remembered) as usize);
+        }
+        let mut width = 1 << lanes.clamp(VECTOR, MAX_WIDTH).ilog2();
+        while width > 1 && self.footprint(width).iter().map(|part| part.1).sum::<u64>() > self.memory {
+            width /= 2;
+        }
+        width
+    }
+
+    /// How many rounds past `round` one trial of a group may get before all the others have reached it.
+    pub fn lead(&self, round: u64) -> u64 {
+        match self.pace {
+            Pace::Steps => 0,
+            Pace::Leaps(leaping) => leaps::first_checkpoint(self, leaping).max(round / 4),
+            Pace::Batches => self.environment.batch,
+        }
+    }
+}
