@@ -13,7 +13,7 @@ use itertools::{Itertools, chain};
 /// The program itself, and the rows on their way to a file.
 const BASE_BYTES: u64 = 48 << 20;
 /// The study as it is run, as it is read back, and as JSON.
-const BYTES_PER_CELL: u64 = 5000;
+const BYTES_PER_CELL: u64 = 7000;
 /// One cell's final regrets are all held at once, for exact quantiles and for paired differences.
 const BYTES_PER_TRIAL: u64 = 24;
 

@@ -63,7 +63,7 @@ impl Layout {
 
     /// About the memory of the finished tally of so many trials.
     pub fn tally_bytes(&self, trials: u64, is_compressed: bool) -> u64 {
-        let compressed = 80 + trials.min(4000) / 8 + 5 * self.arms as u64;
+        let compressed = 40 + trials.min(4000) / 32 + 3 * self.arms as u64;
         let per_round = if is_compressed { compressed } else { self.plain_bytes_per_round(trials) };
         self.rounds.len() as u64 * per_round + 128 * self.arms as u64
     }
@@ -82,7 +82,7 @@ impl Layout {
     }
 
     fn plain_bytes_per_round(&self, trials: u64) -> u64 {
-        (size_of::<Point>() + 16 * self.arms) as u64 + 8 * trials.min(2048)
+        (size_of::<Point>() + 16 * self.arms) as u64 + 6 * trials.min(2048)
     }
 
     /// How many rounds up to `round` are recorded.
