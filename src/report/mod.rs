@@ -1,26 +1,38 @@
 //! What people read: the terminal summary, the report and its figures, comparisons and replays.
 
+mod cell;
 mod chart;
 mod comparison;
+mod drawing;
 mod figures;
+mod measures;
 mod page;
+mod ranking;
 mod replay;
-mod standings;
 mod statistics;
 mod summary;
 mod tables;
 mod text;
-mod verdict;
+mod words;
 
-pub use chart::Format;
+pub use drawing::Format;
 pub use figures::beta_densities;
-pub use page::write;
 pub use summary::summary;
 
 pub(crate) use comparison::Comparison;
-pub(crate) use page::replay_page;
+pub(crate) use page::{Drawn, draw, replay_page};
 pub(crate) use replay::Replay;
 pub(crate) use text::{counted, printable, spreadsheet};
+
+use crate::error::Result;
+use crate::results::Folder;
+
+/// Writes the folder's `report.html`, and its `figures/` in this format.
+pub fn write(folder: &Folder, format: Format) -> Result<()> {
+    let Drawn { page, figures } = draw(folder, &[format])?;
+    figures.iter().try_for_each(|(name, content)| folder.write_figure(name, content))?;
+    folder.write_report(&page)
+}
 
 /// At most `most` of the items, evenly spaced from the first to the last.
 fn spaced<T>(items: &[T], most: usize) -> Vec<&T> {

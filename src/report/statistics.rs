@@ -1,4 +1,4 @@
-//! Student's t intervals for a mean, and for the difference of two.
+//! Intervals for a mean, for the difference of two, and for a rate.
 
 use crate::probability::LogitBeta;
 
@@ -53,9 +53,40 @@ impl Sample {
     }
 }
 
+/// The share of some trials in which something happened.
+#[derive(Debug, Clone, Copy)]
+pub struct Rate {
+    pub share: f64,
+    pub trials: u64,
+}
+
+impl Rate {
+    /// Wilson's 95% interval, which has a width even where all the trials agree.
+    pub fn interval(self) -> [f64; 2] {
+        const Z: f64 = 1.959_963_984_540_054;
+        let pull = Z * Z / self.trials as f64;
+        // In this form the end is exactly 0 at a share of 0.
+        let low = |share: f64| {
+            share * share / (share + pull / 2.0 + (pull * (share * (1.0 - share) + pull / 4.0)).sqrt())
+        };
+        [low(self.share), 1.0 - low(1.0 - self.share)]
+    }
+}
+
+/// `ours` minus `theirs`, or 0 where only rounding in their sums can have parted them.
+pub fn difference(ours: f64, theirs: f64) -> f64 {
+    if (ours - theirs).abs() > 1e-10 * ours.abs() { ours - theirs } else { 0.0 }
+}
+
+/// The median of so many `trials`, where those that are not among the `sorted` values lie beyond them all.
+pub fn censored_median(sorted: &[f64], trials: u64) -> Option<f64> {
+    let trials = trials as usize;
+    Some(sorted.get((trials - 1) / 2)?.midpoint(*sorted.get(trials / 2)?))
+}
+
 /// The mean of `ours` minus `theirs`, over the trials that both have.
 pub fn paired(ours: &[f64], theirs: &[f64], risk: f64) -> Estimate {
-    let sample = Sample::of(ours.iter().zip(theirs).map(|(our, their)| our - their));
+    let sample = Sample::of(ours.iter().zip(theirs).map(|(&our, &their)| difference(our, their)));
     let margin = enough(sample.trials, risk).then(|| critical_t(sample.freedom(), risk) * sample.error);
     Estimate { value: sample.mean, margin }
 }
@@ -67,7 +98,7 @@ pub fn unpaired(ours: Sample, theirs: Sample, risk: f64) -> Estimate {
     let margin = enough(ours.trials.min(theirs.trials), risk).then(|| {
         if error > 0.0 { critical_t(1.0 / (weight(ours) + weight(theirs)), risk) * error } else { 0.0 }
     });
-    Estimate { value: ours.mean - theirs.mean, margin }
+    Estimate { value: difference(ours.mean, theirs.mean), margin }
 }
 
 /// Regret often takes only a few values, so a handful of trials can agree by luck and give an interval of
@@ -100,16 +131,17 @@ mod tests {
     }
 
     #[test]
-    fn equal_laws_seldom_differ_however_lumpy_or_skewed() {
+    fn equal_distributions_seldom_differ_however_lumpy_or_skewed() {
         const REPEATS: usize = 4000;
         let allowed = RISK + 3.0 * (RISK * (1.0 - RISK) / REPEATS as f64).sqrt();
-        let laws: [fn(f64) -> f64; 3] = [|e| f64::from(e > 0.7), |e| e, |e| if e > 4.0 { 1e3 } else { e }];
+        let distributions: [fn(f64) -> f64; 3] =
+            [|e| f64::from(e > 0.7), |e| e, |e| if e > 4.0 { 1e3 } else { e }];
         let mut stream = Key::of_trial(0, 0).stream();
-        for (law, trials) in itertools::iproduct!(laws, [2, 3, 10, 200]) {
+        for (draw, trials) in itertools::iproduct!(distributions, [2, 3, 10, 200]) {
             let mut claims = [0.0; 2];
             for _ in 0..REPEATS {
                 let [a, b] =
-                    [(); 2].map(|()| Vec::from_iter((0..trials).map(|_| law(exponential(&mut stream)))));
+                    [(); 2].map(|()| Vec::from_iter((0..trials).map(|_| draw(exponential(&mut stream)))));
                 let [ours, theirs] = [&a, &b].map(|values| Sample::of(values.iter().copied()));
                 claims[0] += f64::from(paired(&a, &b, RISK).excludes_zero()) / REPEATS as f64;
                 claims[1] += f64::from(unpaired(ours, theirs, RISK).excludes_zero()) / REPEATS as f64;

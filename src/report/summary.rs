@@ -1,29 +1,41 @@
 //! The ranked summary that a run prints.
 
-use super::standings::{contests, is_experiment, risk_of_each_pair};
-use super::tables::{left_out, ranking, setting, with_choices};
-use super::text::{counted, printable};
-use super::{spaced, verdict};
+use super::ranking::{Ranking, rankings, risk_of_each_pair};
+use super::text::{counted, printable, wrapped};
+use super::words::{left_out, setting, stopping, verdict::verdict};
+use super::{measures, spaced, tables};
 use crate::error::Result;
 use crate::results::Folder;
+use itertools::{Itertools, chain};
 
 const MOST_ENVIRONMENTS: usize = 20;
 const MOST_STRATEGIES: usize = 25;
 
-/// Ranks the strategies in each environment, with each mean's 95% interval.
+/// Ranks the strategies in each environment, and says whether the lead is beyond noise.
 pub fn summary(folder: &Folder) -> Result<String> {
-    let (study, contests) = (folder.study(), contests(folder)?);
-    let (is_experiment, trials) = (is_experiment(&study.cells), counted(study.trials, "trial", "trials"));
-    let mut blocks = Vec::new();
-    for contest in spaced(&contests, MOST_ENVIRONMENTS) {
-        let grid = ranking(contest, MOST_STRATEGIES, is_experiment, |entry| entry.name().into());
-        let grid = with_choices(grid, contest, MOST_STRATEGIES, is_experiment).terminal();
-        let mut notes = verdict::effects_of_stopping(contest, risk_of_each_pair(&contests))?;
-        notes.extend(contest.environment.all_equal().then(|| verdict::verdict(contest, None, is_experiment)));
-        notes.extend(left_out(MOST_STRATEGIES, contest.entries.len(), "strategies"));
-        let notes: String = notes.iter().map(|note| format!("  {}\n", printable(note))).collect();
-        blocks.push(format!("{}: {}, {trials}\n{grid}{notes}", printable(contest.name), setting(contest)));
-    }
-    blocks.extend(left_out(MOST_ENVIRONMENTS, contests.len(), "environments").map(|note| note + "\n"));
+    let rankings = rankings(folder)?;
+    let risk = risk_of_each_pair(&rankings);
+    let shown = spaced(&rankings, MOST_ENVIRONMENTS);
+    let mut blocks: Vec<_> = shown.into_iter().map(|ranking| environment(ranking, risk)).try_collect()?;
+    blocks.extend(left_out(MOST_ENVIRONMENTS, rankings.len(), "environments").map(|note| note + "\n"));
     Ok(blocks.join("\n"))
+}
+
+fn environment(ranking: &Ranking, risk: f64) -> Result<String> {
+    let trials = counted(ranking.leader().regret.trials, "trial", "trials");
+    let heading = format!("{}: {}, {trials}\n", printable(ranking.name), setting::environment(ranking));
+    let table = tables::strategies(ranking.top(MOST_STRATEGIES), |result| result.name().into());
+    let table = tables::with_regret(table, ranking);
+    let table = tables::with_measures(table, ranking, &measures::choices(ranking)).terminal();
+    let verdict = wrapped(&verdict(ranking, &ranking.differences_from(0, MOST_STRATEGIES, risk)?), "  ");
+    let notes = chain!(
+        stopping::effects(ranking, risk)?,
+        setting::file(ranking),
+        setting::scaled_defaults(ranking),
+        setting::old_format(ranking),
+        left_out(MOST_STRATEGIES, ranking.results.len(), "strategies"),
+    );
+    let notes = notes.map(|note| wrapped(&note, "  ")).join("");
+    let gap = if notes.is_empty() { "" } else { "\n" };
+    Ok(format!("{heading}{verdict}\n{table}{gap}{notes}"))
 }

@@ -1,40 +1,63 @@
-//! The ranked tables of one environment, which the terminal and the report share.
+//! The tables of one environment, which the terminal, the report and `compare` share.
 
-use super::standings::{Contest, Entry};
+use super::arm_name;
+use super::cell::CellResult;
+use super::measures::{self, Measure};
+use super::ranking::Ranking;
 use super::statistics::Estimate;
-use super::text::Align::{Left, Right};
-use super::text::{self, Grid, counted, number, percent, signed};
-use crate::environment::Rewards;
+use super::text::{self, TextTable, signed};
+use crate::environment::Source;
+use itertools::Itertools;
 
-/// The environment in a line: "3 arms, 1,000 rounds, in batches of 50".
-pub fn setting(contest: &Contest) -> String {
-    let (environment, rounds) = (contest.environment, |count| counted(count, "round", "rounds"));
-    let mut parts = vec![counted(environment.arm_count() as u64, "arm", "arms"), rounds(environment.horizon)];
-    parts
-        .extend((environment.batch > 1).then(|| format!("in batches of {}", text::count(environment.batch))));
-    parts.extend((environment.delay > 0).then(|| format!("rewards {} late", rounds(environment.delay))));
-    parts.join(", ")
+pub const MOST_ARMS: usize = 20;
+
+/// A row for each strategy, with only its name.
+pub fn strategies(results: &[CellResult], name: impl Fn(&CellResult) -> String) -> TextTable {
+    TextTable::new("strategy", results.iter().map(|result| (name(result), Some(result.strategy_id))))
 }
 
-/// The first `rows` strategies, each with its mean regret and that mean's interval.
-pub fn ranking(contest: &Contest, rows: usize, is_experiment: bool, name: impl Fn(&Entry) -> String) -> Grid {
-    let entries = || contest.entries.iter().take(rows);
-    let heading = if is_experiment { contest.regret_name(true) } else { "mean regret".into() };
-    let (means, intervals) =
-        text::in_columns(&Vec::from_iter(entries().map(|entry| Some(entry.regret.estimate()))));
-    Grid::default()
-        .column("rank", Right, entries().map(|entry| Some(contest.rank(entry).to_string())))
-        .column("strategy", Left, entries().map(|entry| Some(name(entry))))
-        .column(&heading, Right, means.into_iter())
-        .column("95% interval", Right, intervals.into_iter())
+/// Adds the rank, the mean regret and its interval of the strategies that the table has.
+pub fn with_regret(table: TextTable, ranking: &Ranking) -> TextTable {
+    let (results, regret) = (ranking.top(table.rows()), measures::regret(ranking));
+    let rank =
+        |result| ranking.leader().inconclusive_log().is_none().then(|| ranking.rank(result).to_string());
+    let estimates = results.iter().map(|result| Some(result.regret.estimate())).collect_vec();
+    let (means, intervals) = text::in_columns(&estimates);
+    table
+        .column_before(
+            "rank",
+            "The order of the means, from the least regret. Two strategies whose intervals overlap may be in this \
+             order by chance.",
+            results.iter().map(rank),
+        )
+        .column(regret.heading, regret.meaning, means)
+        .column(
+            "95% interval",
+            "Where that mean would settle with endless trials, with 95% confidence. Single trials vary far more.",
+            intervals,
+        )
 }
 
 /// Adds each strategy's difference from another.
-pub fn with_differences(grid: Grid, differences: &[Option<Estimate>]) -> Grid {
+pub fn with_differences(table: TextTable, differences: &[Option<Estimate>]) -> TextTable {
     let (values, intervals) = text::in_columns(differences);
-    grid.column("difference", Right, values.into_iter().map(|value| value.map(signed)))
-        .column("its interval", Right, intervals.into_iter())
-        .column("verdict", Right, differences.iter().map(|&difference| Some(judgement(difference?).into())))
+    table
+        .column(
+            "difference",
+            "This strategy's regret minus that of the first in the table, paired trial by trial.",
+            values.into_iter().map(|value| value.map(signed)),
+        )
+        .column(
+            "its interval",
+            "These intervals allow for every comparison in the study, and hold together with 95% confidence.",
+            intervals,
+        )
+        .column(
+            "verdict",
+            "\"worse\" where that interval is above 0. Otherwise \"unclear\", which does not show that the two \
+             are equal.",
+            differences.iter().map(|&difference| Some(judgement(difference?).to_owned())),
+        )
 }
 
 /// What a difference in regret shows.
@@ -46,54 +69,33 @@ pub fn judgement(difference: Estimate) -> &'static str {
     }
 }
 
-/// Adds how well the first `rows` strategies chose. Where all arms are equal, no choice is right or wrong.
-pub fn with_choices(grid: Grid, contest: &Contest, rows: usize, is_experiment: bool) -> Grid {
-    let entries = || contest.entries.iter().take(rows);
-    let unequal = !contest.environment.all_equal();
-    let picks_best = entries().map(|entry| entry.pick_correct_rate.map(percent));
-    if !is_experiment {
-        let optimal = entries().map(|entry| entry.optimal_rate.filter(|_| unequal).map(percent));
-        return grid.column("optimal at end", Right, optimal).column("picks best", Right, picks_best);
-    }
-    let stops = entries().map(|entry| entry.stop_rate.filter(|_| entry.stops()).map(percent));
-    let bias = |bias: f64| match contest.environment.rewards() {
-        Rewards::Binary => {
-            signed(text::on_scale(100.0 * bias, 100.0 * contest.environment.mean_range().1)) + " pp"
-        }
-        _ => signed(number(bias)),
-    };
-    grid.column("ships best", Right, picks_best)
-        .column(if unequal { "decides" } else { "false positives" }, Right, stops)
-        .column("wrongly", Right, entries().map(|entry| wrong_decision_rate(entry).map(percent)))
-        .column("time to decide", Right, entries().map(time_to_decide))
-        .column("winner's bias", Right, entries().map(|entry| entry.pick_bias.map(bias)))
-}
-
-fn wrong_decision_rate(entry: &Entry) -> Option<f64> {
-    entry.stops().then_some(entry.stop_rate? - entry.stop_correct_rate?)
-}
-
-fn time_to_decide(entry: &Entry) -> Option<String> {
-    let (round, batch) = (entry.stop_round?, entry.cell.environment.batch);
-    Some(match batch {
-        1 => format!("round {}", number(round.ceil())),
-        _ => format!("batch {}", number((round / batch as f64).ceil())),
+pub fn with_measures(table: TextTable, ranking: &Ranking, measures: &[Measure]) -> TextTable {
+    let results = ranking.top(table.rows());
+    measures.iter().fold(table, |table, Measure { heading, meaning, value, .. }| {
+        table.column(heading, meaning, results.iter().map(|result| Some(value(result)?.text)))
     })
 }
 
-/// Says what a cap left out, if anything.
-pub fn left_out(shown: usize, total: usize, things: &str) -> Option<String> {
-    let [shown_text, total_text] = [shown, total].map(|count| text::count(count as u64));
-    (shown < total)
-        .then(|| format!("Showing {shown_text} of {total_text} {things}; `regret compare` lists them all."))
-}
-
-/// The first `rows` strategies' typical and worst trials.
-pub fn tails(contest: &Contest, rows: usize) -> Grid {
-    let entries = || contest.entries.iter().take(rows);
-    let names = Grid::default().column("strategy", Left, entries().map(|entry| Some(entry.name().into())));
-    let headings = ["median regret", "95th percentile", "99th percentile", "worst trial"];
-    headings.iter().enumerate().fold(names, |grid, (place, heading)| {
-        grid.column(heading, Right, entries().map(|entry| entry.regret_tail[place].map(number)))
+/// The means of the best arms, where they are the same in every trial.
+pub fn arms(ranking: &Ranking) -> Option<TextTable> {
+    let means = ranking.environment.fixed_means()?;
+    let best_first = (0..means.len()).sorted_by(|&a, &b| means[b].total_cmp(&means[a]));
+    let arms = best_first.take(MOST_ARMS).sorted().collect_vec();
+    let table = TextTable::new("arm", arms.iter().map(|&arm| (arm_name(ranking.leader().cell, arm), None)));
+    let cells = |means: &[f64]| {
+        text::told_apart(&arms.iter().map(|&arm| means[arm]).collect_vec()).into_iter().map(Some)
+    };
+    Some(match &ranking.environment.source {
+        Source::Arms { .. } => table.column("mean", "The arm's true mean reward.", cells(&means)),
+        Source::Table { .. } => table.column("mean", "The mean of the whole column.", cells(&means)),
+        Source::Sequence { .. } => table.column("mean", "The column's mean over the rounds played.", cells(&means)),
+        Source::Log { data, shrinkage } => table
+            .column("observed mean", "The mean of the arm's rewards in the log.", cells(&data.means))
+            .column(
+                "shrunk mean",
+                "The mean that is simulated. Observed means differ partly by chance, so empirical Bayes moves each \
+                 towards the mean of them all, and furthest where the arm has the fewest rows.",
+                cells(&means).filter(|_| shrinkage.is_some()),
+            ),
     })
 }

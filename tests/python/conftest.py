@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = ["pages"]
 ROOT = Path(__file__).resolve().parents[2]
 
 

@@ -83,6 +83,7 @@ fn environments_match_by_definition_and_not_by_name() {
         |folder: &str| all.iter().find(|row| row["folder"] == folder && row["strategy"] == "ucb1").unwrap();
     assert!(ucb("a")["paired"] == true && ucb("a")["difference"] == 0.0 && ucb("a")["verdict"] == "unclear");
     assert!(ucb("longer")["difference"].is_null());
+    assert!(sandbox.ok("compare a renamed").stdout.contains("uses only the trials that both have"));
 }
 
 #[test]
@@ -115,6 +116,8 @@ fn a_few_trials_prove_nothing() {
         sandbox.ok(&format!("run study.toml --out few --trials {trials}"));
         let last = &records(&sandbox, "few")[2];
         assert!(last["verdict"] == "unclear" && last["difference_low"].is_null(), "{last}");
+        let table = sandbox.ok("compare few").stdout;
+        assert!(table.contains("too few trials") && !table.contains("95% confidence"), "{table}");
     }
 }
 

@@ -1,6 +1,9 @@
-//! The summary, the report and its figures. `tests/python/test_pages.py` tries the pages in a browser.
+//! The summary, the report and its figures. `tests/python` tries the pages in a browser.
+
+mod wording;
 
 use crate::common::{Sandbox, column};
+use itertools::Itertools;
 use regret::{Folder, Table};
 use std::fs;
 
@@ -13,11 +16,19 @@ struct Reported {
 
 impl Reported {
     fn new(spec: &str) -> Self {
-        let sandbox = Sandbox::new();
-        sandbox.write("study.toml", spec);
-        sandbox.write("data.csv", "a,b\n0,1\n1,1\n0,0\n0,1\n");
+        Self::with_data(spec, "a,b\n0,1\n1,1\n0,0\n0,1\n")
+    }
+
+    /// With `data` in `data.csv`.
+    fn with_data(spec: &str, data: &str) -> Self {
+        let sandbox = Sandbox::with_spec(spec);
+        sandbox.write("data.csv", data);
         let summary = sandbox.ok("run study.toml --out out").stdout;
         Self { page: sandbox.read("out/report.html"), sandbox, summary }
+    }
+
+    fn stored(&self, name: &str) -> Vec<f64> {
+        column(&Folder::open(self.sandbox.path("out")).unwrap().read(Table::Summary).unwrap(), name)
     }
 
     fn figures(&self, extension: &str) -> Vec<Vec<u8>> {
@@ -29,27 +40,68 @@ impl Reported {
             .collect()
     }
 
+    /// What the page says, up to the spec.
+    fn page_words(&self) -> String {
+        words(between(&self.page, "<main>", "<pre").unwrap())
+    }
+
+    /// The cells under this heading, in all the page's tables.
+    fn column(&self, heading: &str) -> Vec<String> {
+        self.page.split("<tr").filter_map(|row| cell_in(row, heading)).collect()
+    }
+
+    /// The first cell under this heading in a row with this name.
+    #[track_caller]
+    fn cell(&self, name: &str, heading: &str) -> String {
+        let rows = self.page.split("<tr").filter(|row| row.contains(&format!(">{name}</th>")));
+        rows.filter_map(|row| cell_in(row, heading)).next().unwrap()
+    }
+
     #[track_caller]
     fn says(&self, words: &str) {
-        assert!(self.page.contains(words), "no `{words}` in the report of\n{}", self.summary);
+        assert!(self.page_words().contains(words), "no `{words}` in the report of\n{}", self.summary);
+    }
+
+    /// The summary and the page.
+    #[track_caller]
+    fn both_say(&self, words: &str) {
+        assert!(
+            self.summary.split_whitespace().join(" ").contains(words),
+            "no `{words}` in\n{}",
+            self.summary
+        );
+        self.says(words);
+    }
+
+    #[track_caller]
+    fn neither_says(&self, phrases: &[&str]) {
+        let both = self.summary.split_whitespace().join(" ") + &self.page_words();
+        for phrase in phrases {
+            assert!(!both.contains(phrase), "`{phrase}` is in\n{both}");
+        }
     }
 }
 
+fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
+    Some(text.split_once(start)?.1.split_once(end)?.0)
+}
+
+fn cell_in(row: &str, heading: &str) -> Option<String> {
+    between(row, &format!("data-heading=\"{heading}\">"), "</td>").map(words)
+}
+
+/// The HTML without its tags.
+fn words(html: &str) -> String {
+    html.split('<').flat_map(|part| part.rsplit('>').next()).flat_map(str::split_whitespace).join(" ")
+}
+
 #[test]
-fn the_answer_names_the_winner_and_its_lead() {
+fn the_pointer_reads_the_stored_values() {
     let report = Reported::new(
-        r#"trials = 20
-        horizon = 100
-        environment = { arms = [0.25, 0.5, 0.75] }
-        strategy = [{ name = "low", kind = "fixed", arm = 0 }, { name = "middle", kind = "fixed", arm = 1 }]"#,
+        "trials = 2\nhorizon = 100\nenvironment.arms = [0.25, 0.5]\nstrategy = [{ kind = 'fixed' }]",
     );
-    report.says("middle had the least regret, 25 ± 0. Its lead over low is 25 ± 0 (50.0%): beyond noise.");
-    report.says("Lai-Robbins");
-    // The reward of the last round, as the pointer would show it.
-    report.says("[100.0,0.25]]");
-    let rows = Vec::from_iter(report.summary.lines().map(|line| Vec::from_iter(line.split_whitespace())));
-    assert_eq!(rows[2][..6], ["1", "middle", "25", "25", "to", "25"]);
-    assert_eq!(rows[3][..3], ["2", "low", "50"]);
+    // The last round's regret with its interval, and its reward.
+    assert!(report.page.contains("[100.0,25.0,25.0,25.0]]") && report.page.contains("[100.0,0.25]]"));
 }
 
 #[test]
@@ -57,9 +109,8 @@ fn the_summary_gives_each_means_interval() {
     let report = Reported::new(
         "trials = 10\nhorizon = 500\nenvironment.arms = [0.3, 0.6]\nstrategy = [{ kind = 'uniform' }]",
     );
-    let summary = Folder::open(report.sandbox.path("out")).unwrap().read(Table::Summary).unwrap();
     // Student's t at 97.5%, with 9 degrees of freedom.
-    let (mean, margin) = (column(&summary, "regret_mean")[0], 2.262_157 * column(&summary, "regret_se")[0]);
+    let (mean, margin) = (report.stored("regret_mean")[0], 2.262_157 * report.stored("regret_se")[0]);
     assert!(
         report.summary.contains(&format!("{:.1} to {:.1}", mean - margin, mean + margin)),
         "{}",
@@ -88,6 +139,8 @@ fn every_kind_of_study_is_drawn_with_finite_numbers() {
         "arms = [0.5, 0.5]",
         "arms = [1, 0]",
         "arms = [1e-8, 2e-8]",
+        "arms = [0.2, 0.8], batch = 3",
+        "kind = 'gaussian', arms = [1e-20, 2e-20], sd = 1e-20",
         "arms = [{ beta = [1, 2], count = 30 }]",
         "arms = [0.2, 0.8], changes = [{ after = 2, arms = [0.8, 0.2] }]",
         "kind = 'gaussian', arms = [-1e6, -1000000.5], drift = 0.1",
@@ -100,35 +153,11 @@ fn every_kind_of_study_is_drawn_with_finite_numbers() {
             strategy = [{{ kind = 'fixed' }}, {{ kind = 'epsilon-greedy', epsilon = [0, 0.5] }}]"
         ));
         let figures = report.figures("svg").into_iter().map(|figure| String::from_utf8(figure).unwrap());
-        let texts = Vec::from_iter(figures.chain([report.summary, report.page]));
+        let texts = Vec::from_iter(figures.chain([report.page_words(), report.summary]));
         assert!(
             texts.len() > 2 && texts.iter().all(|text| !text.contains("NaN") && !text.contains("inf ")),
             "{environment}"
         );
-    }
-}
-
-#[test]
-fn an_experiment_is_answered_in_the_engineers_words() {
-    let report = Reported::new(
-        r#"trials = 100
-        horizon = 2000
-        environment = { name = "shop", arms = [0.2, { mean = [0.2, 0.3] }], batch = 100 }
-        strategy = [{ name = "on", kind = "uniform" }, { name = "stops", kind = "uniform", stop_at = 0.95 }]"#,
-    );
-    let (equal, unequal) = report.summary.split_once("\n\n").unwrap();
-    assert!(
-        equal.contains("false positives") && !equal.contains("ships best") && !equal.contains("100%"),
-        "{equal}"
-    );
-    for words in
-        ["conversions lost", "ships best", "time to decide", "winner's bias", "fewer conversions than on"]
-    {
-        assert!(unequal.contains(words), "{unequal}");
-        report.says(words);
-    }
-    for words in ["Any winner called is a false positive", "Time to a decision", "traffic split"] {
-        report.says(words);
     }
 }
 
@@ -148,6 +177,9 @@ fn a_large_sweep_is_capped_and_says_so() {
     {
         report.says(words);
     }
+    let figure = report.sandbox.read("out/figures/1-regret.svg");
+    let colours = figure.split("class=\"key\"").skip(1).map(|key| between(key, "stroke=\"", "\"").unwrap());
+    assert_eq!(colours.take(8).unique().count(), 8);
 }
 
 #[test]

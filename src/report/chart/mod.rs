@@ -1,16 +1,16 @@
-//! Charts as plain data, and their drawing with kuva.
+//! Charts as plain data, and their layout as drawings.
 
 mod axis;
-mod file;
-mod hover;
-mod label;
-mod look;
-mod path;
+mod html;
+mod legend;
+mod marks;
 mod plot;
+mod scale;
+mod style;
 
 pub use axis::Axis;
-pub use file::Format;
-pub use look::{Look, looks};
+pub use plot::Size;
+pub use style::{Palette, Style};
 
 /// The most series that one chart can show and still be read.
 pub const MOST_SERIES: usize = 8;
@@ -21,17 +21,22 @@ pub struct Chart {
     pub x: Axis,
     pub y: Axis,
     pub series: Vec<Series>,
+    /// The id of the strategy that the whole chart is about, if there is one.
+    pub strategy: Option<usize>,
 }
 
 pub struct Series {
     pub name: String,
-    pub look: Look,
+    pub style: Style,
     pub mark: Mark,
     /// In rising order of x.
     pub points: Vec<Point>,
+    /// The id of the strategy that it shows, or one for each point, so that a page can hide a strategy.
+    pub strategies: Vec<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Mark {
     /// A line, in a faint band where the points have one.
     Line,
@@ -41,12 +46,14 @@ pub enum Mark {
     Steps,
     /// The band alone, with this opacity.
     Band(f64),
+    /// A line to measure against, for which the axes make no room.
+    Guide,
 }
 
 #[derive(Clone, Copy)]
 pub struct Point {
     pub x: f64,
-    /// NaN for a point that is only a band.
+    /// NaN for a gap in a line, or for a point that is only a band.
     pub y: f64,
     pub band: Option<[f64; 2]>,
 }
@@ -58,7 +65,7 @@ impl Point {
 }
 
 impl Series {
-    pub fn new(name: &str, look: Look, mark: Mark, points: impl IntoIterator<Item = Point>) -> Self {
-        Self { name: name.into(), look, mark, points: points.into_iter().collect() }
+    pub fn new(name: &str, style: Style, mark: Mark, points: impl IntoIterator<Item = Point>) -> Self {
+        Self { name: name.into(), style, mark, points: points.into_iter().collect(), strategies: Vec::new() }
     }
 }

@@ -1,124 +1,143 @@
-//! A chart's axes and marks. kuva lays out the axes. The marks are added to its scene one series at a time,
-//! so that a page can hide each.
+//! A chart laid out as a drawing: its caption, axes, marks and legend.
 
-use super::label::fitted;
-use super::{Chart, Mark, Point, Series, path};
-use itertools::Itertools;
-use kuva::render::axis::{add_axes_and_grid, add_labels_and_title};
-use kuva::render::color::Color;
-use kuva::render::layout::{AxisLabelOverlap, ComputedLayout, Layout};
-use kuva::render::render::{Primitive, Scene};
-use kuva::render::theme::Theme;
+use super::legend::legend;
+use super::scale::Scale;
+use super::{Chart, Mark};
+use crate::report::drawing::{Anchor, Colour, Drawing, Font, Layer, Position, Shape, Text};
+use itertools::{Itertools, chain};
 
-pub const WIDTH: f64 = 480.0;
-pub const HEIGHT: f64 = 310.0;
-pub const INK: &str = "#222222";
-const LABEL_SIZE: u32 = 13;
-const BAND_OPACITY: f64 = 0.18;
+pub(super) const MARGIN: f64 = 14.0;
+pub(super) const CAPTION_HEIGHT: f64 = 48.0;
+const INK: Colour = Colour(0x222222);
+const SOFT_INK: Colour = Colour(0x555555);
+const GRID: Colour = Colour(0xe4e4e4);
+const TITLE: Font = Font { size: 14.0, is_bold: true };
+const SUBTITLE: Font = Font::regular(11.0);
+const LABEL: Font = Font::regular(13.0);
+const TICK: Font = Font::regular(12.0);
 
-/// A chart, drawn without its title and legend.
+/// Of the axes with their labels, in pixels of 1/96 inch. The caption and the legend add to the height.
+#[derive(Clone, Copy)]
+pub struct Size {
+    pub width: f64,
+    pub height: f64,
+}
+
+impl Size {
+    pub const REPORT: Self = Self { width: 480.0, height: 310.0 };
+}
+
+/// A chart with its layout.
 pub struct Plot<'a> {
     pub(super) chart: &'a Chart,
-    pub(super) frame: ComputedLayout,
-    pub(super) scene: Scene,
+    pub(super) size: Size,
+    pub(super) frame: Frame<'a>,
+    pub drawing: Drawing,
+}
+
+/// The rectangle within the axes, and the values that it spans.
+pub(super) struct Frame<'a> {
+    pub x: Scale<'a>,
+    pub y: Scale<'a>,
+    pub left: f64,
+    pub right: f64,
+    pub top: f64,
+    pub bottom: f64,
 }
 
 impl Chart {
-    pub fn plot(&self) -> Plot<'_> {
-        let layout = self.layout();
-        let mut plot = Plot {
-            chart: self,
-            frame: ComputedLayout::from_layout(&layout),
-            scene: Scene::new(WIDTH, HEIGHT),
-        };
-        plot.scene.font_family = Some("DejaVu Sans, Verdana, sans-serif".into());
-        plot.scene.text_color = Some(INK.into());
-        add_axes_and_grid(&mut plot.scene, &plot.frame, &layout);
-        add_labels_and_title(&mut plot.scene, &plot.frame, &layout);
-        for (index, series) in self.series.iter().enumerate() {
-            let extra_attrs = Some(format!("data-series=\"{index}\""));
-            plot.scene.add(Primitive::GroupStart { transform: None, title: None, extra_attrs });
-            plot.add(series);
-            plot.scene.add(Primitive::GroupEnd);
-        }
-        plot
+    pub fn plot(&self, size: Size) -> Plot<'_> {
+        let frame = self.frame(size);
+        let (legend, legend_height) = legend(&self.series, CAPTION_HEIGHT + size.height, size.width);
+        let layers = chain!(
+            [self.caption(size), frame.x_ticks(), frame.y_ticks(), self.axes(&frame)],
+            self.series.iter().map(|series| series.marks(&frame)),
+            legend,
+        );
+        let height = CAPTION_HEIGHT + size.height + legend_height;
+        let drawing = Drawing { width: size.width, height, layers: layers.collect() };
+        Plot { chart: self, size, frame, drawing }
     }
 
-    fn layout(&self) -> Layout {
-        let points = || self.series.iter().flat_map(|series| &series.points);
-        // An interval may reach below zero where no value can.
-        let floor = if self.y.includes.contains(&0.0) { 0.0 } else { f64::MIN };
-        let bands = points().filter(|_| !self.y.log).filter_map(|point| point.band).flatten();
-        let heights = points().map(|point| point.y).chain(bands.map(|end| end.max(floor)));
-        let x = self.x.tight_range(points().map(|point| point.x));
-        let y = if self.y.percent && !self.y.log { (0.0, 1.0) } else { self.y.round_range(heights) };
-        let theme = Theme {
-            grid_color: "#e8e8e8".into(),
-            axis_color: "#555555".into(),
-            tick_color: "#555555".into(),
-            ..Theme::light()
+    fn frame(&self, size: Size) -> Frame<'_> {
+        let data = self.series.iter().filter(|series| series.mark != Mark::Guide);
+        let points = data.flat_map(|series| &series.points);
+        // On a log axis, an interval that nearly reaches zero would take up all the room.
+        let bands = points.clone().filter(|_| !self.y.log).filter_map(|point| point.band).flatten();
+        let x = Scale::tight(&self.x, points.clone().map(|point| point.x));
+        let y = Scale::tight(&self.y, points.map(|point| point.y).chain(bands)).rounded();
+        // Most figures share the least margin, and so line up.
+        let widest = y.ticks().iter().map(|(_, label)| TICK.width(label)).fold(42.0, f64::max);
+        Frame {
+            x,
+            y,
+            left: (2.0 * MARGIN + widest + 6.0).ceil(),
+            right: size.width - 24.0,
+            top: CAPTION_HEIGHT + 10.0,
+            bottom: CAPTION_HEIGHT + size.height - 46.0,
+        }
+    }
+
+    fn caption(&self, size: Size) -> Layer {
+        let line = |content, font: Font, y| {
+            text(font.fitted(content, size.width - 2.0 * MARGIN), font, (MARGIN, y), Anchor::Start)
         };
-        let mut layout = Layout::new(x, y)
-            .with_width(WIDTH)
-            .with_height(HEIGHT)
-            .with_theme(theme)
-            .with_label_size(LABEL_SIZE)
-            .with_x_axis_min(x.0)
-            .with_x_axis_max(x.1)
-            .with_y_axis_min(y.0)
-            .with_y_axis_max(y.1)
-            .with_x_label(fitted(&self.x.label, LABEL_SIZE, WIDTH - 100.0).0)
-            .with_y_label(fitted(&self.y.label, LABEL_SIZE, HEIGHT - 50.0).0)
-            .with_x_tick_format(self.x.ticks(x))
-            .with_y_tick_format(self.y.ticks(y))
-            .with_x_label_overlap(AxisLabelOverlap::Thin);
-        (layout.log_x, layout.log_y) = (self.x.log, self.y.log);
-        let left = ComputedLayout::from_layout(&layout).margin_left;
-        layout.with_force_margins(left.max(72.0), 22.0)
+        let subtitle = Text { colour: SOFT_INK, ..line(&self.subtitle, SUBTITLE, 40.0) };
+        Layer { class: "caption", shapes: [line(&self.title, TITLE, 23.0), subtitle].map(Shape::Text).into() }
+    }
+
+    fn axes(&self, &Frame { left, right, top, bottom, .. }: &Frame) -> Layer {
+        let label = |content, room, at| text(LABEL.fitted(content, room), LABEL, at, Anchor::Middle);
+        let x = label(&self.x.label, right - left, ((left + right) / 2.0, bottom + 38.0));
+        let y = label(&self.y.label, bottom - top + MARGIN, (MARGIN + 7.0, (top + bottom) / 2.0));
+        let corner = rules(vec![vec![(left, top), (left, bottom), (right, bottom)]], SOFT_INK);
+        Layer {
+            class: "axes",
+            shapes: vec![corner, Shape::Text(x), Shape::Text(Text { is_upright: true, ..y })],
+        }
     }
 }
 
-impl Plot<'_> {
-    fn add(&mut self, series: &Series) {
-        let chart = self.chart;
-        // A step down to zero still shows on a log axis, as a drop to its foot.
-        let shows = |point: &&Point| {
-            chart.x.can_show(point.x) && (series.mark != Mark::Line || chart.y.can_show(point.y))
-        };
-        let points = series.points.iter().filter(shows).collect_vec();
-        let edge = |side: usize| points.iter().filter_map(move |point| Some((point.x, point.band?[side])));
-        let outline = edge(0).chain(edge(1).rev()).map(|at| self.place(at)).collect_vec();
-        if !outline.is_empty() {
-            let opacity = if let Mark::Band(opacity) = series.mark { opacity } else { BAND_OPACITY };
-            self.scene.add(path::area(&outline, series.look, opacity));
-        }
-        if matches!(series.mark, Mark::Band(_)) || points.is_empty() {
-            return;
-        }
-        let mut line = points.iter().map(|point| self.place((point.x, point.y))).collect_vec();
-        if series.mark == Mark::Dots || line.len() == 1 {
-            let (r, fill) = (if line.len() > 25 { 1.5 } else { 3.0 }, Color::from(series.look.colour()));
-            let (cx, cy) = line.iter().copied().unzip();
-            self.scene.add(Primitive::CircleBatch {
-                cx,
-                cy,
-                r,
-                fill,
-                fill_opacity: None,
-                stroke: None,
-                stroke_width: None,
-            });
-        }
-        if series.mark == Mark::Steps {
-            let corners = line.iter().tuple_windows().map(|(from, to)| (to.0, from.1));
-            line = line.iter().copied().interleave(corners).collect();
-        }
-        self.scene.add(path::line(&line, series.look));
+impl Frame<'_> {
+    /// Where a value falls, kept within the axes.
+    pub fn place(&self, x: f64, y: f64) -> Position {
+        let (across, up) = (self.x.fraction(x).clamp(0.0, 1.0), self.y.fraction(y).clamp(0.0, 1.0));
+        (self.left + across * (self.right - self.left), self.bottom - up * (self.bottom - self.top))
     }
 
-    /// Where a value falls, kept within the axes.
-    fn place(&self, (x, y): (f64, f64)) -> (f64, f64) {
-        let (bottom, top) = self.frame.y_range;
-        (self.frame.map_x(x), self.frame.map_y(y.clamp(bottom, top)))
+    fn x_ticks(&self) -> Layer {
+        let tick = |(value, label)| {
+            let (x, _) = self.place(value, self.y.low);
+            (
+                vec![(x, self.top), (x, self.bottom)],
+                text(label, TICK, (x, self.bottom + 17.0), Anchor::Middle),
+            )
+        };
+        ticks("x-ticks", self.x.ticks_across(self.right - self.left).into_iter().map(tick))
     }
+
+    fn y_ticks(&self) -> Layer {
+        let tick = |(value, label)| {
+            let (_, y) = self.place(self.x.low, value);
+            (
+                vec![(self.left, y), (self.right, y)],
+                text(label, TICK, (self.left - 6.0, y + 4.0), Anchor::End),
+            )
+        };
+        ticks("y-ticks", self.y.ticks().into_iter().map(tick))
+    }
+}
+
+/// The grid lines as one shape, and then their labels.
+fn ticks(class: &'static str, ticks: impl Iterator<Item = (Vec<Position>, Text)>) -> Layer {
+    let (lines, labels): (Vec<_>, Vec<_>) = ticks.unzip();
+    Layer { class, shapes: chain!([rules(lines, GRID)], labels.into_iter().map(Shape::Text)).collect_vec() }
+}
+
+fn rules(paths: Vec<Vec<Position>>, colour: Colour) -> Shape {
+    Shape::Lines { paths, colour, width: 1.0, dashes: &[] }
+}
+
+pub(super) fn text(content: String, font: Font, at: Position, anchor: Anchor) -> Text {
+    Text { content, at, anchor, is_upright: false, font, colour: INK }
 }

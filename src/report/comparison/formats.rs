@@ -1,15 +1,18 @@
 //! A comparison as text for people, and as records for programs.
 
-use super::{Comparison, Group};
-use crate::report::standings::Entry;
+use super::{ComparedRanking, Comparison};
+use crate::report::cell::CellResult;
 use crate::report::statistics::Estimate;
-use crate::report::tables::{judgement, ranking, setting, with_differences};
-use crate::report::text::{Align, Grid, counted, latex, markdown, printable, spreadsheet};
+use crate::report::tables::{self, judgement};
+use crate::report::text::TextTable;
+use crate::report::text::{count, counted, latex, markdown, printable, spreadsheet, wrapped};
+use crate::report::words::{setting, verdict};
+use itertools::{Itertools, chain};
 use serde::Serialize;
 
 /// One strategy in one environment. The fields are the columns of the CSV and the keys of the JSON.
 #[derive(Serialize)]
-struct Record {
+struct ComparisonRow {
     environment: String,
     strategy: String,
     folder: String,
@@ -24,26 +27,37 @@ struct Record {
     difference_high: Option<f64>,
     paired: Option<bool>,
     verdict: Option<&'static str>,
+    /// Of the test that a log's arms have equal means.
+    log_p_value: Option<f64>,
 }
 
 impl Comparison<'_> {
     pub fn terminal(&self) -> String {
-        self.document(|heading, grid| format!("{}\n{}\n", printable(heading), grid.terminal()), printable)
+        let block = |heading: &str, notes: &[String], table: TextTable| {
+            let notes = notes.iter().map(|note| wrapped(note, "  ")).join("");
+            let gap = if notes.is_empty() { "" } else { "\n" };
+            format!("{}\n{notes}{gap}{}\n", printable(heading), table.terminal())
+        };
+        self.document(block, |method| wrapped(method, ""))
     }
 
     pub fn markdown(&self) -> String {
-        self.document(|heading, grid| format!("### {}\n\n{}\n", markdown(heading), grid.markdown()), markdown)
+        let block = |heading: &str, notes: &[String], table: TextTable| {
+            let notes = notes.iter().map(|note| markdown(note) + "\n\n").join("");
+            format!("### {}\n\n{notes}{}\n", markdown(heading), table.markdown())
+        };
+        self.document(block, |method| markdown(method) + "\n")
     }
 
     pub fn latex(&self) -> String {
-        let table = |heading: &str, grid: Grid| {
+        let block = |heading: &str, notes: &[String], table: TextTable| {
+            let caption = latex(format!("{heading}. {}", notes.join(" ")).trim_end());
             format!(
-                "\\begin{{table}}\n\\centering\n\\caption{{{}}}\n{}\\end{{table}}\n\n",
-                latex(heading),
-                grid.latex()
+                "\\begin{{table}}\n\\centering\n\\caption{{{caption}}}\n{}\\end{{table}}\n\n",
+                table.latex()
             )
         };
-        self.document(table, |note| format!("% {note}"))
+        self.document(block, |method| format!("% {method}\n"))
     }
 
     pub fn json(&self) -> String {
@@ -59,63 +73,94 @@ impl Comparison<'_> {
     }
 
     /// A record for each strategy in each environment, with its names passed through `escape`.
-    fn records(&self, escape: fn(&str) -> String) -> Vec<Record> {
-        let record = |group: &Group, entry: &Entry, difference: Option<Estimate>| {
-            let reference = group.reference.map(|place| &group.contest.entries[place]);
-            let regret_ends = entry.regret.estimate().interval();
+    fn records(&self, escape: fn(&str) -> String) -> Vec<ComparisonRow> {
+        let record = |group: &ComparedRanking, result: &CellResult, difference: Option<Estimate>| {
+            let reference = group.reference.map(|place| &group.ranking.results[place]);
+            let regret_ends = result.regret.estimate().interval();
             let difference_ends = difference.and_then(Estimate::interval);
-            Record {
-                environment: escape(group.contest.name),
-                strategy: escape(entry.name()),
-                folder: escape(&entry.folder.path().to_string_lossy()),
-                rank: group.contest.rank(entry),
-                trials: entry.regret.trials,
-                regret_mean: entry.regret.mean,
+            ComparisonRow {
+                environment: escape(group.ranking.name),
+                strategy: escape(result.name()),
+                folder: escape(&result.folder.path().to_string_lossy()),
+                rank: group.ranking.rank(result),
+                trials: result.regret.trials,
+                regret_mean: result.regret.mean,
                 regret_low: regret_ends.map(|[low, _]| low),
                 regret_high: regret_ends.map(|[_, high]| high),
                 baseline: reference.map(|reference| escape(&self.name(reference))),
                 difference: difference.map(|difference| difference.value),
                 difference_low: difference_ends.map(|[low, _]| low),
                 difference_high: difference_ends.map(|[_, high]| high),
-                paired: difference.and(reference).map(|reference| entry.pairs_with(reference)),
+                paired: difference.and(reference).map(|reference| result.pairs_with(reference)),
                 verdict: difference.map(judgement),
+                log_p_value: group.ranking.environment.shrinkage().map(|shrinkage| shrinkage.p_value),
             }
         };
         let rows = self.groups.iter().flat_map(|group| group.rows().map(move |row| (group, row)));
-        rows.map(|(group, (entry, difference))| record(group, entry, difference)).collect()
+        rows.map(|(group, (result, difference))| record(group, result, difference)).collect()
     }
 
-    fn document(&self, table: fn(&str, Grid) -> String, note: fn(&str) -> String) -> String {
-        let tables: String =
-            self.groups.iter().map(|group| table(&self.heading(group), self.grid(group))).collect();
-        let comparisons = counted(self.comparisons as u64, "comparison", "comparisons");
-        let method = format!(
-            "The differences' intervals hold together with 95% confidence, allowing for {comparisons}."
-        );
-        if self.comparisons == 0 { tables } else { tables + &note(&method) + "\n" }
+    /// A `block` for each environment, from its heading, notes and table, and then the `closing` words.
+    fn document(
+        &self,
+        block: fn(&str, &[String], TextTable) -> String,
+        closing: fn(&str) -> String,
+    ) -> String {
+        let blocks =
+            self.groups.iter().map(|group| block(&self.heading(group), &group.notes(), self.table(group)));
+        let mut differences = self.groups.iter().flat_map(|group| group.differences.iter().flatten());
+        let method = differences.any(|difference| difference.margin.is_some()).then(|| {
+            closing(&format!(
+                "The differences' intervals hold together with 95% confidence, allowing for {}. A verdict of \
+                 unclear does not show that two strategies are equal.",
+                counted(self.comparisons as u64, "comparison", "comparisons")
+            ))
+        });
+        blocks.chain(method).collect()
     }
 
-    fn heading(&self, Group { contest, reference, .. }: &Group) -> String {
+    fn heading(&self, ComparedRanking { ranking, reference, .. }: &ComparedRanking) -> String {
         let against = match reference {
             None => "; the baseline did not run here".into(),
-            Some(_) if contest.entries.len() == 1 => String::new(),
-            Some(place) => format!("; differences from {}", self.name(&contest.entries[*place])),
+            Some(_) if ranking.results.len() == 1 => String::new(),
+            Some(place) => format!("; differences from {}", self.name(&ranking.results[*place])),
         };
-        format!("{}: {}{against}", contest.name, setting(contest))
+        format!("{}: {}{against}", ranking.name, setting::environment(ranking))
     }
 
-    fn grid(&self, group: &Group) -> Grid {
-        let grid = ranking(&group.contest, usize::MAX, false, |entry| self.name(entry));
-        let pairing = group.rows().map(|(entry, difference)| {
-            let reference = &group.contest.entries[difference.and(group.reference)?];
-            self.several_folders.then(|| if entry.pairs_with(reference) { "yes" } else { "no" }.into())
+    fn table(&self, group: &ComparedRanking) -> TextTable {
+        let ranking = &group.ranking;
+        let pairing = group.rows().map(|(result, difference)| {
+            let reference = &ranking.results[difference.and(group.reference)?];
+            self.several_folders.then(|| if result.pairs_with(reference) { "yes" } else { "no" }.to_owned())
         });
-        with_differences(grid, &group.differences).column("paired", Align::Right, pairing)
+        let is_uneven = group.has_uneven_trials();
+        let trials = ranking.results.iter().map(|result| is_uneven.then(|| count(result.regret.trials)));
+        let table =
+            tables::with_regret(tables::strategies(&ranking.results, |result| self.name(result)), ranking);
+        tables::with_differences(table, &group.differences)
+            .column("paired", "Whether it has the baseline's seed.", pairing)
+            .column("trials", "How many its mean is from.", trials)
     }
 }
 
-impl Group<'_> {
-    fn rows(&self) -> impl Iterator<Item = (&Entry<'_>, Option<Estimate>)> {
-        self.contest.entries.iter().zip(self.differences.iter().copied())
+impl ComparedRanking<'_> {
+    fn notes(&self) -> Vec<String> {
+        let (ranking, inconclusive) = (&self.ranking, setting::inconclusive_log(&self.ranking));
+        let lacks_interval = self.differences.iter().flatten().any(|difference| difference.margin.is_none());
+        let too_few = (lacks_interval && inconclusive.is_none())
+            .then(|| "A difference with no interval has too few trials for one.".into());
+        let uneven = self.has_uneven_trials().then(|| {
+            "A paired difference uses only the trials that both have, so it may not be that of the two means.".into()
+        });
+        chain!(inconclusive, setting::file(ranking), verdict::tuning(ranking), too_few, uneven).collect()
+    }
+
+    fn has_uneven_trials(&self) -> bool {
+        !self.ranking.results.iter().map(|result| result.regret.trials).all_equal()
+    }
+
+    fn rows(&self) -> impl Iterator<Item = (&CellResult<'_>, Option<Estimate>)> {
+        self.ranking.results.iter().zip(self.differences.iter().copied())
     }
 }

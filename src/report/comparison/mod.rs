@@ -2,7 +2,8 @@
 
 mod formats;
 
-use super::standings::{Contest, Entry, contests, risk_of_each};
+use super::cell::CellResult;
+use super::ranking::{Ranking, rankings, risk_of_each};
 use super::statistics::Estimate;
 use super::text::printable;
 use crate::error::{Error, Result, suggest};
@@ -11,81 +12,82 @@ use itertools::Itertools;
 use std::collections::HashMap;
 
 pub struct Comparison<'a> {
-    groups: Vec<Group<'a>>,
+    groups: Vec<ComparedRanking<'a>>,
     /// How many differences the intervals allow for.
     comparisons: usize,
     several_folders: bool,
 }
 
-struct Group<'a> {
-    contest: Contest<'a>,
-    /// The place of the entry that the others are measured against, if this environment has it.
+struct ComparedRanking<'a> {
+    ranking: Ranking<'a>,
+    /// The place of the result that the others are measured against, if this environment has it.
     reference: Option<usize>,
-    /// For each entry, its regret minus the reference's.
+    /// For each result, its regret minus the reference's.
     differences: Vec<Option<Estimate>>,
 }
 
 impl<'a> Comparison<'a> {
     pub fn new(folders: &'a [Folder], baseline: Option<&str>) -> Result<Self> {
-        let (contests, several_folders) = (merged(folders)?, folders.len() > 1);
+        let (rankings, several_folders) = (merged(folders)?, folders.len() > 1);
         let references: Vec<_> = match baseline {
-            Some(name) => contests.iter().map(|contest| find(contest, name, folders)).collect(),
-            None => vec![Some(0); contests.len()],
+            Some(name) => rankings.iter().map(|ranking| find(ranking, name, folders)).collect(),
+            None => vec![Some(0); rankings.len()],
         };
         if let Some(name) = baseline.filter(|_| references.iter().all(Option::is_none)) {
             let names =
-                contests.iter().flat_map(|contest| &contest.entries).map(|entry| printable(entry.name()));
+                rankings.iter().flat_map(|ranking| &ranking.results).map(|result| printable(result.name()));
             let advice = suggest(name, &names.unique().collect_vec());
             return Err(Error::Input(format!("no strategy is called `{}`: {advice}", printable(name))));
         }
-        let count = |(contest, reference): (&Contest, &Option<usize>)| match baseline {
-            Some(_) => reference.map_or(0, |_| contest.entries.len() - 1),
-            None => contest.pairs(),
+        let count = |(ranking, reference): (&Ranking, &Option<usize>)| match baseline {
+            Some(_) => reference.map_or(0, |_| ranking.results.len() - 1),
+            None => ranking.pairs(),
         };
-        let comparisons = contests.iter().zip(&references).map(count).sum();
-        let group = |(contest, reference): (Contest<'a>, Option<usize>)| {
+        let comparisons = rankings.iter().zip(&references).map(count).sum();
+        let group = |(ranking, reference): (Ranking<'a>, Option<usize>)| {
             let differences = match reference {
-                Some(place) => contest.differences_from(place, usize::MAX, risk_of_each(comparisons))?,
-                None => vec![None; contest.entries.len()],
+                Some(place) => ranking.differences_from(place, usize::MAX, risk_of_each(comparisons))?,
+                None => vec![None; ranking.results.len()],
             };
-            Ok(Group { contest, reference, differences })
+            Ok(ComparedRanking { ranking, reference, differences })
         };
-        let groups = contests.into_iter().zip(references).map(group).collect::<Result<_>>()?;
+        let groups = rankings.into_iter().zip(references).map(group).collect::<Result<_>>()?;
         Ok(Self { groups, comparisons, several_folders })
     }
 
     /// The strategy's label, after its folder where there are several.
-    fn name(&self, entry: &Entry) -> String {
-        if self.several_folders { qualified(entry) } else { entry.name().into() }
+    fn name(&self, result: &CellResult) -> String {
+        if self.several_folders { qualified(result) } else { result.name().into() }
     }
 }
 
-fn qualified(entry: &Entry) -> String {
-    format!("{}: {}", entry.folder.path().display(), entry.name())
+fn qualified(result: &CellResult) -> String {
+    format!("{}: {}", result.folder.path().display(), result.name())
 }
 
 /// The baseline's place. A bare label means the one in the first folder that has it.
-fn find(contest: &Contest, name: &str, folders: &[Folder]) -> Option<usize> {
-    let is_named = |entry: &Entry| entry.name() == name || qualified(entry) == name;
-    let folder_place = |entry: &Entry| folders.iter().position(|folder| std::ptr::eq(folder, entry.folder));
-    contest.entries.iter().positions(is_named).min_by_key(|&place| folder_place(&contest.entries[place]))
+fn find(ranking: &Ranking, name: &str, folders: &[Folder]) -> Option<usize> {
+    let is_named = |result: &CellResult| result.name() == name || qualified(result) == name;
+    let folder_place =
+        |result: &CellResult| folders.iter().position(|folder| std::ptr::eq(folder, result.folder));
+    ranking.results.iter().positions(is_named).min_by_key(|&place| folder_place(&ranking.results[place]))
 }
 
 /// Joins the environments that are defined alike in different folders, whatever their names.
-fn merged(folders: &[Folder]) -> Result<Vec<Contest<'_>>> {
-    let (mut places, mut groups) = (HashMap::new(), Vec::<Vec<Entry>>::new());
+fn merged(folders: &[Folder]) -> Result<Vec<Ranking<'_>>> {
+    let (mut places, mut groups) = (HashMap::new(), Vec::<Vec<CellResult>>::new());
     for folder in folders {
         // One folder may hold the same environment under two names, and those stay apart.
         let mut copies = HashMap::new();
-        for contest in contests(folder)? {
-            let definition = blake3::hash(serde_json::json!(contest.environment).to_string().as_bytes());
+        for ranking in rankings(folder)? {
+            let definition = blake3::hash(serde_json::json!(ranking.environment).to_string().as_bytes());
             let copy = *copies.entry(definition).and_modify(|copy| *copy += 1).or_insert(0);
             let place = *places.entry((definition, copy)).or_insert_with(|| {
                 groups.push(Vec::new());
                 groups.len() - 1
             });
-            groups[place].extend(contest.entries);
+            groups[place].extend(ranking.results);
         }
     }
-    Ok(groups.into_iter().map(Contest::new).collect())
+    Ok(groups.into_iter().map(|results| Ranking::new(results, false)).collect())
 }

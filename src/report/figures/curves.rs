@@ -1,24 +1,30 @@
 //! Regret, reward and the optimal rate, round by round.
 
-use super::{COARSE, FINE, axis_of_rates, sentence, thinned};
+use super::{COARSE, FINE, Styled, axis_of_rates, thinned};
 use crate::error::Result;
-use crate::report::chart::{Axis, Chart, Look, Mark, Point, Series};
-use crate::report::standings::{Contest, Entry};
+use crate::report::chart::{Axis, Chart, Mark, Point, Series, Style};
+use crate::report::measures;
+use crate::report::ranking::Ranking;
+use crate::report::text::capitalized;
 use crate::results::Table;
 use itertools::Itertools;
 
+pub const LAI_ROBBINS_MEANING: &str = "The Lai-Robbins asymptote is not a strategy. It is the slowest that regret \
+    can grow, over very many rounds, for a strategy that does well whatever the arms are. It holds only in the \
+    limit, so a good strategy can lie below it for millions of rounds.";
+
 /// The rows of a cell's curves that a linear or a logarithmic axis can show.
-pub struct Curves<'a> {
-    pub entry: &'a Entry<'a>,
-    linear: Vec<Row>,
-    log: Vec<Row>,
-    coarse: Vec<Row>,
+pub(super) struct Curves<'a> {
+    pub strategy: Styled<'a>,
+    linear: Vec<CurveRow>,
+    log: Vec<CurveRow>,
+    coarse: Vec<CurveRow>,
     rates_axis: Axis,
     optimal: Vec<Point>,
     reward: Vec<Point>,
 }
 
-struct Row {
+struct CurveRow {
     round: f64,
     regret: f64,
     interval: Option<[f64; 2]>,
@@ -27,24 +33,26 @@ struct Row {
 }
 
 impl<'a> Curves<'a> {
-    pub fn read(entry: &'a Entry<'a>, pulls: Option<&[f64]>) -> Result<Self> {
+    pub fn read(strategy: Styled<'a>, pulls: Option<&[f64]>) -> Result<Self> {
+        let result = strategy.result;
         #[rustfmt::skip]
-        let [rounds, regret, error, optimal_rate, reward, quantiles @ ..] = entry.columns(Table::Curves, [
+        let [rounds, regret, error, optimal_rate, reward, quantiles @ ..] = result.columns(Table::Curves, [
             "round", "regret_mean", "regret_se", "optimal_rate", "reward_mean",
             "regret_p05", "regret_p25", "regret_p50", "regret_p75", "regret_p95",
         ])?;
-        let errors = entry.regret.errors_in_margin();
-        let row = |at: usize| Row {
+        let errors = result.regret.errors_in_margin();
+        let row = |at: usize| CurveRow {
             round: rounds[at],
             regret: regret[at],
-            interval: errors.map(|errors| [-errors, errors].map(|reach| regret[at] + reach * error[at])),
+            interval: errors
+                .map(|errors| result.possible([-errors, errors].map(|reach| regret[at] + reach * error[at]))),
             quantiles: quantiles.each_ref().map(|column| column[at]),
         };
         let rows = |log, points| thinned(&rounds, log, points).into_iter().map(row).collect();
         let rates_axis = axis_of_rates(&rounds);
         let places = thinned(&rounds, rates_axis.log, FINE);
         let reward = rates(&rounds, &places, |at| reward[at]);
-        let optimal = match entry.cell.environment.fixed_means().zip(pulls) {
+        let optimal = match result.cell.environment.fixed_means().zip(pulls) {
             Some((means, pulls)) => {
                 let best = (0..means.len()).max_set_by(|&a, &b| means[a].total_cmp(&means[b]));
                 rates(&rounds, &places, |at| best.iter().map(|arm| pulls[at * means.len() + arm]).sum())
@@ -52,7 +60,7 @@ impl<'a> Curves<'a> {
             None => places.iter().map(|&at| Point::new(rounds[at], optimal_rate[at])).collect(),
         };
         Ok(Self {
-            entry,
+            strategy,
             linear: rows(false, FINE),
             log: rows(true, FINE),
             coarse: rows(false, COARSE),
@@ -62,37 +70,35 @@ impl<'a> Curves<'a> {
         })
     }
 
-    fn line(&self, points: impl IntoIterator<Item = Point>) -> Series {
-        Series::new(self.entry.name(), self.entry.look, Mark::Line, points)
-    }
-
     /// How this strategy's trials spread about their mean.
-    pub fn quantiles(&self, loss: &str) -> Chart {
-        let look = Look { strategy: None, dash: None, ..self.entry.look };
+    pub fn quantiles(&self, ranking: &Ranking) -> Chart {
+        let (result, loss) = (self.strategy.result, measures::regret(ranking).name);
+        let style = Style { dashes: &[], ..self.strategy.style };
         let band = |name, low: usize, opacity| {
-            let band = |row: &Row| Some([row.quantiles[low], row.quantiles[4 - low]]);
+            let band = |row: &CurveRow| Some([row.quantiles[low], row.quantiles[4 - low]]);
             let points = self.coarse.iter().map(|row| Point { x: row.round, y: f64::NAN, band: band(row) });
-            Series::new(name, look, Mark::Band(opacity), points)
+            Series::new(name, style, Mark::Band(opacity), points)
         };
-        let line = |name, look, value: fn(&Row) -> f64| {
+        let line = |name, style, value: fn(&CurveRow) -> f64| {
             Series::new(
                 name,
-                look,
+                style,
                 Mark::Line,
                 self.coarse.iter().map(|row| Point::new(row.round, value(row))),
             )
         };
         Chart {
-            title: self.entry.name().into(),
-            subtitle: format!("{}: quantiles of {loss}", self.entry.cell.environment_label.full),
-            x: Axis::from_zero("Round"),
-            y: Axis::from_zero(&sentence(loss)),
+            title: result.name().into(),
+            subtitle: format!("{}: quantiles of {loss}", ranking.name),
+            x: Axis::with_zero("Round"),
+            y: Axis::with_zero(&capitalized(loss)),
             series: vec![
                 band("5% to 95%", 0, 0.15),
                 band("25% to 75%", 1, 0.3),
-                line("median", look, |row| row.quantiles[2]),
-                line("mean", Look::GUIDE, |row| row.regret),
+                line("median", style, |row| row.quantiles[2]),
+                line("mean", Style::GUIDE, |row| row.regret),
             ],
+            strategy: Some(result.strategy_id),
         }
     }
 }
@@ -107,61 +113,68 @@ fn rates(rounds: &[f64], places: &[usize], total: impl Fn(usize) -> f64) -> Vec<
         .collect()
 }
 
-/// Mean regret on linear, semi-logarithmic and logarithmic axes.
-pub fn regret(contest: &Contest, all: &[Curves], loss: &str) -> [(&'static str, Chart); 3] {
-    let label = sentence(loss);
-    let chart = |title: &str, x: Axis, y: Axis| {
-        let point = |row: &Row| Point { x: row.round, y: row.regret, band: row.interval };
-        let line = |curves: &Curves| {
-            let rows = if x.log { &curves.log } else { &curves.linear };
-            curves.line(rows.iter().map(point))
-        };
-        let mut series = all.iter().map(line).collect_vec();
-        // The bound holds only in the limit.
-        // With close arms it lies far above every curve, and would flatten them.
-        let ceiling =
-            3.0 * series.iter().flat_map(|line| &line.points).map(|point| point.y).fold(0.0, f64::max);
-        if let Some(slope) = contest.environment.lai_robbins().filter(|&slope| slope > 0.0) {
-            let bound = series[0].points.iter().map(|point| Point::new(point.x, slope * libm::log(point.x)));
-            let bound = bound.filter(|point| y.log || point.y <= ceiling).collect_vec();
-            if bound.len() > 1 {
-                series.push(Series::new("Lai-Robbins", Look::GUIDE, Mark::Line, bound));
-            }
-        }
-        let interval =
-            if all[0].linear[0].interval.is_some() { "mean and 95% interval" } else { "one trial" };
-        Chart {
-            title: format!("{label}{title}"),
-            subtitle: format!("{}: {interval}", contest.name),
-            x,
-            y,
-            series,
-        }
+pub fn regret(ranking: &Ranking, all: &[Curves]) -> Chart {
+    mean_regret(ranking, all, "", Axis::with_zero("Round"), Axis::with_zero)
+}
+
+/// Log-log axes cannot show a negative regret, so they would leave out just the strategies that did best.
+pub fn regret_by_logarithm(ranking: &Ranking, all: &[Curves]) -> impl Iterator<Item = (&'static str, Chart)> {
+    let chart = |title, y| mean_regret(ranking, all, title, Axis::log("Round"), y);
+    let mut regrets = all.iter().flat_map(|curves| &curves.log).map(|row| row.regret);
+    let fits = regrets.clone().all(|regret| regret >= 0.0) && regrets.any(|regret| regret > 0.0);
+    let mut log_log = chart(", on log-log axes", Axis::log);
+    if all.iter().any(|curves| curves.strategy.result.regret.mean == 0.0) {
+        log_log.subtitle += "; a regret of 0 is off the scale";
+    }
+    let semi_log = ("regret-log", chart(", on a log scale of rounds", Axis::with_zero));
+    [semi_log].into_iter().chain(fits.then_some(("regret-log-log", log_log)))
+}
+
+fn mean_regret(ranking: &Ranking, all: &[Curves], title: &str, x: Axis, y: fn(&str) -> Axis) -> Chart {
+    let line = |curves: &Curves| {
+        let rows = if x.log { &curves.log } else { &curves.linear };
+        let points = rows.iter().map(|row| Point { x: row.round, y: row.regret, band: row.interval });
+        curves.strategy.series(Mark::Line, points)
     };
-    [
-        ("regret", chart("", Axis::from_zero("Round"), Axis::from_zero(&label))),
-        ("regret-log", chart(", on a log scale of rounds", Axis::log("Round"), Axis::from_zero(&label))),
-        ("regret-log-log", chart(", on log-log axes", Axis::log("Round"), Axis::log(&label))),
-    ]
+    let mut series = all.iter().map(line).collect_vec();
+    series.extend(lai_robbins(ranking, &series));
+    let label = capitalized(measures::regret(ranking).name);
+    let interval = if all[0].linear[0].interval.is_some() { "mean and 95% interval" } else { "one trial" };
+    let (title, subtitle) = (format!("{label}{title}"), format!("{}: {interval}", ranking.name));
+    Chart { title, subtitle, x, y: y(&label), series, strategy: None }
 }
 
-pub fn optimal(contest: &Contest, all: &[Curves]) -> Chart {
-    by_round(contest, all, "Chance of pulling a best arm", Axis::share("Share of pulls"), |curves| {
-        &curves.optimal
-    })
+/// It says nothing of an experiment, which ends long before the limit. With close arms it lies far above
+/// every curve, so it is drawn only where a good part of it is among them.
+fn lai_robbins(ranking: &Ranking, curves: &[Series]) -> Option<Series> {
+    let slope = ranking.environment.lai_robbins().filter(|&slope| slope > 0.0 && !ranking.is_experiment)?;
+    let highest = curves.iter().flat_map(|line| &line.points).map(|point| point.y).fold(0.0, f64::max);
+    let points = curves[0].points.iter().map(|point| Point::new(point.x, slope * libm::log(point.x)));
+    let guide = Series::new("Lai-Robbins asymptote", Style::GUIDE, Mark::Guide, points);
+    let among_them = guide.points.iter().filter(|point| point.y > 0.0 && point.y <= highest).count();
+    (among_them > 1 && 4 * among_them >= guide.points.len()).then_some(guide)
 }
 
-pub fn reward(contest: &Contest, all: &[Curves]) -> Chart {
-    by_round(contest, all, "Reward in each round", Axis::linear("Expected reward"), |curves| &curves.reward)
+pub fn optimal(ranking: &Ranking, all: &[Curves]) -> Chart {
+    let title = match ranking.leader().is_sequence() {
+        true => "Pulls of the column with the top total",
+        false => "Chance of pulling a best arm",
+    };
+    by_round(ranking, all, title, Axis::share("Share of pulls"), |curves| &curves.optimal)
+}
+
+pub fn reward(ranking: &Ranking, all: &[Curves]) -> Chart {
+    by_round(ranking, all, "Reward in each round", Axis::linear("Mean reward"), |curves| &curves.reward)
 }
 
 fn by_round<'a>(
-    contest: &Contest,
+    ranking: &Ranking,
     all: &'a [Curves],
     title: &str,
     y: Axis,
     points: fn(&'a Curves) -> &'a [Point],
 ) -> Chart {
-    let series = all.iter().map(|curves| curves.line(points(curves).iter().copied())).collect();
-    Chart { title: title.into(), subtitle: contest.name.into(), x: all[0].rates_axis.clone(), y, series }
+    let series = all.iter().map(|curves| curves.strategy.series(Mark::Line, points(curves).iter().copied()));
+    let (title, subtitle, x) = (title.into(), ranking.name.into(), all[0].rates_axis.clone());
+    Chart { title, subtitle, x, y, series: series.collect(), strategy: None }
 }

@@ -6,12 +6,14 @@ mod shares;
 mod sweeps;
 mod trials;
 
+pub use curves::LAI_ROBBINS_MEANING;
 pub use densities::beta_densities;
-pub use sweeps::sweeps;
+pub use sweeps::{Sweeps, sweeps};
 
-use super::chart::{Axis, Chart, MOST_SERIES};
+use super::cell::CellResult;
+use super::chart::{Axis, Chart, MOST_SERIES, Mark, Palette, Point, Series, Style};
+use super::ranking::Ranking;
 use super::spaced;
-use super::standings::{Contest, Entry};
 use super::text::slug;
 use crate::error::Result;
 use curves::Curves;
@@ -33,72 +35,94 @@ impl Figure {
     fn new(parts: &[&str], chart: Chart) -> Self {
         Self { stem: parts.iter().map(|part| slug(part)).filter(|part| !part.is_empty()).join("-"), chart }
     }
+
+    pub fn any_has(figures: &[Self], mark: Mark) -> bool {
+        figures.iter().flat_map(|figure| &figure.chart.series).any(|series| series.mark == mark)
+    }
 }
 
-/// The figures of one environment.
 #[derive(Default)]
-pub struct Gallery {
+pub struct EnvironmentFigures {
     /// With a line for each strategy.
     pub together: Vec<Figure>,
+    pub logarithmic: Vec<Figure>,
     /// One for each strategy.
     pub quantiles: Vec<Figure>,
     pub shares: Vec<Figure>,
 }
 
+/// A strategy that is drawn.
+#[derive(Clone, Copy)]
+struct Styled<'a> {
+    result: &'a CellResult<'a>,
+    style: Style,
+}
+
+impl Styled<'_> {
+    fn series(self, mark: Mark, points: impl IntoIterator<Item = Point>) -> Series {
+        let series = Series::new(self.result.name(), self.style, mark, points);
+        Series { strategies: vec![self.result.strategy_id], ..series }
+    }
+}
+
 /// `place` is the environment's place in the study, from 1.
-pub fn gallery(contest: &Contest, place: usize, is_experiment: bool) -> Result<Gallery> {
-    let drawn = drawn(&contest.entries.iter().collect_vec());
+pub fn environment_figures(
+    ranking: &Ranking,
+    place: usize,
+    palette: &mut Palette,
+) -> Result<EnvironmentFigures> {
+    let drawn = drawn(&ranking.results).into_iter();
+    let drawn = drawn.map(|result| Styled { result, style: palette.style(result.strategy_id) }).collect_vec();
     // An environment with no name is labelled by its arms, which make a poor file name.
-    let name = if contest.name.starts_with('[') { "" } else { contest.name };
-    let figure = |kind: &str, chart| Figure::new(&[&place.to_string(), name, kind], chart);
-    let own_figure = |kind: &str, entry: &Entry, chart| {
-        figure(&format!("{kind} {} {}", entry.look.strategy.unwrap_or(0) + 1, entry.name()), chart)
+    let name = if ranking.name.starts_with('[') { "" } else { ranking.name };
+    let figure = |(kind, chart): (&str, Chart)| Figure::new(&[&place.to_string(), name, kind], chart);
+    let own_figure = |kind: &str, result: &CellResult, chart| {
+        figure((&format!("{kind} {} {}", result.strategy_id + 1, result.name()), chart))
     };
-    let rounds = drawn[0].folder.study().record.rounds(contest.environment.horizon);
+    let rounds = ranking.leader().folder.study().record.rounds(ranking.environment.horizon);
     let rounds = rounds.into_iter().map(|round| round as f64).collect_vec();
-    let (mut gallery, mut curves) = (Gallery::default(), Vec::new());
-    for entry in &drawn {
-        let pulls = shares::pulls(entry, rounds.len())?;
-        curves.push(Curves::read(entry, pulls.as_deref())?);
-        if let Some(pulls) = pulls.filter(|_| contest.environment.arm_count() > 1) {
-            let chart = shares::shares(entry, &rounds, &pulls, is_experiment);
-            gallery.shares.push(own_figure("shares", entry, chart));
+    let (mut figures, mut curves) = (EnvironmentFigures::default(), Vec::new());
+    for &strategy in &drawn {
+        let pulls = shares::pulls(strategy.result, rounds.len())?;
+        curves.push(Curves::read(strategy, pulls.as_deref())?);
+        if let Some(pulls) = pulls.filter(|_| ranking.environment.arm_count() > 1) {
+            let chart = shares::shares(strategy.result, &rounds, &pulls, ranking.is_experiment);
+            figures.shares.push(own_figure("shares", strategy.result, chart));
         }
     }
 
     let mut together = Vec::new();
-    if drawn.iter().any(|entry| entry.regret.mean > 0.0) {
-        let loss = contest.regret_name(is_experiment);
-        together.extend(curves::regret(contest, &curves, &loss));
-        together.push(("spread", trials::spread(contest, &drawn, &loss)?));
-        let quantiles = |each: &Curves| own_figure("quantiles", each.entry, each.quantiles(&loss));
-        gallery.quantiles = curves.iter().map(quantiles).collect();
+    if ranking.leader().arms_differ() {
+        together.push(("regret", curves::regret(ranking, &curves)));
+        together.push(("spread", trials::spread(ranking, &drawn)?));
+        together.push(("optimal", curves::optimal(ranking, &curves)));
+        figures.logarithmic = curves::regret_by_logarithm(ranking, &curves).map(figure).collect();
+        let quantiles =
+            |each: &Curves| own_figure("quantiles", each.strategy.result, each.quantiles(ranking));
+        figures.quantiles = curves.iter().map(quantiles).collect();
     }
-    let all_equal = contest.environment.all_equal();
-    if !all_equal {
-        together.push(("optimal", curves::optimal(contest, &curves)));
+    // With equal arms it is a flat line, and in an experiment false positives matter more.
+    let is_conclusive = ranking.leader().inconclusive_log().is_none();
+    if ranking.leader().arms_differ() || (is_conclusive && !ranking.is_experiment) {
+        together.push(("reward", curves::reward(ranking, &curves)));
     }
-    // With equal arms it is a flat line, and false positives matter more.
-    if !(all_equal && is_experiment) {
-        together.push(("reward", curves::reward(contest, &curves)));
-    }
-    together.extend(trials::decisions(contest, &drawn)?.map(|chart| ("decisions", chart)));
-    gallery.together = together.into_iter().map(|(kind, chart)| figure(kind, chart)).collect();
-    Ok(gallery)
+    together.extend(trials::decisions(ranking, &drawn)?.map(|chart| ("decisions", chart)));
+    figures.together = together.into_iter().map(figure).collect();
+    Ok(figures)
 }
 
 /// The strategies to draw, in the spec's order: the best of each family, then others from across the ranks.
-fn drawn<'a>(ranked: &[&'a Entry<'a>]) -> Vec<&'a Entry<'a>> {
+fn drawn<'a>(ranked: &'a [CellResult<'a>]) -> Vec<&'a CellResult<'a>> {
     let mut families = std::collections::HashSet::new();
     let (mut chosen, others): (Vec<_>, Vec<_>) =
-        ranked.iter().copied().partition(|entry| families.insert(&entry.cell.strategy_label.family));
+        ranked.iter().partition(|result| families.insert(result.family()));
     chosen.truncate(MOST_SERIES);
     chosen.extend(spaced(&others, MOST_SERIES - chosen.len()));
-    chosen.sort_by_key(|entry| entry.index);
+    chosen.sort_by_key(|result| result.index);
     chosen
 }
 
-/// The places of the rising `rounds` that an axis can tell apart, with the first and the last.
+/// The places of the rising `rounds` that an axis can tell apart, with the last.
 fn thinned(rounds: &[f64], log: bool, points: f64) -> Vec<usize> {
     let scale = |round: f64| if log { libm::log(round) } else { round };
     let (first, last) = (scale(rounds[0]), scale(rounds[rounds.len() - 1]));
@@ -109,10 +133,5 @@ fn thinned(rounds: &[f64], log: bool, points: f64) -> Vec<usize> {
 /// An axis for shares and rates.
 /// Over a very long horizon all their change comes early, where only a log axis has room.
 fn axis_of_rates(rounds: &[f64]) -> Axis {
-    if rounds[rounds.len() - 1] > 1e5 * rounds[0] { Axis::log("Round") } else { Axis::from_zero("Round") }
-}
-
-/// The text with a capital first letter.
-fn sentence(text: &str) -> String {
-    text[..1].to_uppercase() + &text[1..]
+    if rounds[rounds.len() - 1] > 1e5 * rounds[0] { Axis::log("Round") } else { Axis::with_zero("Round") }
 }

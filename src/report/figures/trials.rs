@@ -1,63 +1,59 @@
 //! How the trials differ: in their final regret, and in when they stopped.
 
-use super::sentence;
+use super::Styled;
 use crate::error::Result;
-use crate::report::chart::{Axis, Chart, Mark, Point, Series};
-use crate::report::spaced;
-use crate::report::standings::{Contest, Entry};
-use crate::results::Table;
+use crate::report::chart::{Axis, Chart, Mark, Point};
+use crate::report::ranking::Ranking;
+use crate::report::text::capitalized;
+use crate::report::{measures, spaced};
 use itertools::Itertools;
 
 const STEPS: usize = 60;
 
 /// The share of trials beyond each regret. The log axis gives the rare, bad trials room.
-pub fn spread(contest: &Contest, entries: &[&Entry], loss: &str) -> Result<Chart> {
-    let series = |entry: &&Entry| {
-        let regrets = sorted(entry, "regret")?;
+pub fn spread(ranking: &Ranking, strategies: &[Styled]) -> Result<Chart> {
+    let series = |strategy: &Styled| {
+        let regrets = strategy.result.sorted("regret")?;
         let count = regrets.len();
         let from_the_top =
             (0..STEPS).map(|step| libm::pow(count as f64, step as f64 / STEPS as f64) as usize);
         let tail = from_the_top.map(|rank| &regrets[count - rank]);
-        let marks =
-            spaced(&regrets, STEPS).into_iter().chain(tail).chain(&[0.0]).copied().sorted_by(f64::total_cmp);
+        let marks = spaced(&regrets, STEPS).into_iter().chain(tail).copied().sorted_by(f64::total_cmp);
         let beyond = |regret| Point::new(regret, (count - up_to(&regrets, regret)) as f64 / count as f64);
-        Ok(Series::new(entry.name(), entry.look, Mark::Steps, marks.dedup().map(beyond)))
+        let start = Point::new(regrets[0].min(0.0), 1.0);
+        Ok(strategy.series(Mark::Steps, [start].into_iter().chain(marks.dedup().map(beyond))))
     };
+    let loss = measures::regret(ranking).name;
     Ok(Chart {
         title: format!("Spread of final {loss}"),
-        subtitle: format!("{}: share of trials that did worse", contest.name),
-        x: Axis::from_zero(&format!("{} at the horizon", sentence(loss))),
-        y: Axis { percent: true, includes: &[0.1, 1.0], ..Axis::log("Share of trials") },
-        series: entries.iter().map(series).collect::<Result<_>>()?,
+        subtitle: format!("{}: share of trials above each value", ranking.name),
+        x: Axis::with_zero(&format!("{} at the horizon", capitalized(loss))),
+        y: Axis { percent: true, includes: vec![0.1, 1.0], ..Axis::log("Share of trials") },
+        series: strategies.iter().map(series).collect::<Result<_>>()?,
+        strategy: None,
     })
 }
 
 /// The share of trials that have stopped by each round, if any strategy can stop.
-pub fn decisions(contest: &Contest, entries: &[&Entry]) -> Result<Option<Chart>> {
-    let series = |entry: &&Entry| {
-        let (stops, ends) = (sorted(entry, "stop_round")?, [0.0, contest.environment.horizon as f64]);
+pub fn decisions(ranking: &Ranking, strategies: &[Styled]) -> Result<Option<Chart>> {
+    let series = |strategy: &Styled| {
+        let (stops, ends) =
+            (strategy.result.sorted("stop_round")?, [0.0, ranking.environment.horizon as f64]);
         let marks = spaced(&stops, 4 * STEPS).into_iter().chain(&ends).copied().sorted_by(f64::total_cmp);
-        let stopped = |round| Point::new(round, up_to(&stops, round) as f64 / entry.regret.trials as f64);
-        Ok(Series::new(entry.name(), entry.look, Mark::Steps, marks.dedup().map(stopped)))
+        let stopped =
+            |round| Point::new(round, up_to(&stops, round) as f64 / strategy.result.regret.trials as f64);
+        Ok(strategy.series(Mark::Steps, marks.dedup().map(stopped)))
     };
-    let series: Vec<_> = entries.iter().filter(|entry| entry.stops()).map(series).collect::<Result<_>>()?;
-    let title =
-        if contest.environment.all_equal() { "False positives over time" } else { "Time to a decision" };
+    let stopping = strategies.iter().filter(|strategy| strategy.result.stops());
+    let series: Vec<_> = stopping.map(series).collect::<Result<_>>()?;
     Ok((!series.is_empty()).then(|| Chart {
-        title: title.into(),
-        subtitle: format!("{}: trials that have called a winner", contest.name),
-        x: Axis::from_zero("Round"),
+        title: "Time to a decision".into(),
+        subtitle: format!("{}: trials that have called a winner, rightly or not", ranking.name),
+        x: Axis::with_zero("Round"),
         y: Axis::share("Share of trials"),
         series,
+        strategy: None,
     }))
-}
-
-/// A column of the trials, without its nulls.
-fn sorted(entry: &Entry, column: &str) -> Result<Vec<f64>> {
-    let [mut values] = entry.columns(Table::Trials, [column])?;
-    values.retain(|value| !value.is_nan());
-    values.sort_unstable_by(f64::total_cmp);
-    Ok(values)
 }
 
 fn up_to(sorted: &[f64], limit: f64) -> usize {

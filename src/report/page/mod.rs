@@ -1,10 +1,11 @@
 //! Pages of HTML, each one file that needs no network.
 
+mod environment;
 mod replay;
 mod report;
 
 pub use replay::replay_page;
-pub use report::write;
+pub use report::{Drawn, draw};
 
 use super::text::printable;
 use maud::{DOCTYPE, Markup, PreEscaped, html};

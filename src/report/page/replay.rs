@@ -1,10 +1,10 @@
 //! A page that steps through one trial. `replay.js` draws it from the data gathered here.
 
 use super::document;
-use crate::environment::Rewards;
+use crate::environment::{Rewards, Source};
 use crate::error::{Error, Result};
 use crate::report::arm_name;
-use crate::report::chart::{Look, MOST_SERIES};
+use crate::report::chart::{MOST_SERIES, Style};
 use crate::report::replay::Replay;
 use crate::report::text::{count, printable};
 use itertools::Itertools;
@@ -19,7 +19,7 @@ const LATEST_START: u64 = 100_000_000;
 
 /// Rewards learnt. Unless they are 0 or 1, they are measured from the arm's first, to keep their digits.
 #[derive(Default, Clone, Copy)]
-struct Tally {
+struct RewardSums {
     pulls: u64,
     sum: f64,
     squares: f64,
@@ -38,7 +38,7 @@ pub fn replay_page(replay: &Replay, rounds: RangeInclusive<u64>) -> Result<Strin
     let title = format!("Trial {} of {}", replay.trial, cell.strategy_label.full);
     let beliefs = match is_binary {
         true => "The Beta posterior of each arm's rate, from all the rewards learnt so far",
-        false => "Each arm's mean reward so far, spread by its standard error",
+        false => "Each arm's mean reward so far, spread by its estimated standard error",
     };
     let marks = if is_binary { "A full mark paid, and a faint one did not" } else { "" };
     let caption = |title: &str, note: &str| html! { figcaption { strong { (title) } span { (note) } } };
@@ -50,20 +50,23 @@ pub fn replay_page(replay: &Replay, rounds: RangeInclusive<u64>) -> Result<Strin
             @if to < *rounds.end() { " (a page holds " (count(MOST_ROUNDS)) "; choose others with --from)" }
         }
         p { (printable(&cell.strategy.describe(&cell.stage()))) }
+        @if matches!(cell.environment.source, Source::Sequence { .. }) {
+            p.note { "Regret so far is the best column's total so far minus the reward collected, and can be negative." }
+        }
         .controls #trial data-trial=(data(replay, from, to, is_binary)?) {
             div {
                 button #play type="button" { "Play" }
-                input #round type="range" min=(from) max=(to) value=(to) aria-label="Round";
+                input #round type="range" min=(from) max=(to) value=(to) aria-label="Round" autocomplete="off";
             }
             output #status for="round" {}
         }
         .figures {
             figure.wide {
                 (caption("The arm chosen in each round", marks))
-                svg.drawing #choices {}
+                .rows #choices {}
             }
-            figure { (caption("Histogram of choices", "Pulls since round 1")) svg.drawing #histogram {} }
-            figure { (caption("Beliefs", beliefs)) svg.drawing #beliefs {} }
+            figure { (caption("Histogram of choices", "Pulls since round 1")) .rows #histogram {} }
+            figure { (caption("Beliefs", beliefs)) .rows #beliefs {} }
         }
     };
     Ok(document(&title, body, include_str!("replay.js")))
@@ -74,16 +77,16 @@ fn data(replay: &Replay, from: u64, to: u64, is_binary: bool) -> Result<Value> {
     let arms = environment.arm_count();
     let (mut steps, mut earlier_pulls, mut origins) = (Vec::new(), vec![0_u64; arms], vec![None; arms]);
     // What each arm has learnt after each round. All that came before the page counts as its first round's.
-    let mut lessons = BTreeMap::<_, Tally>::new();
+    let mut updates = BTreeMap::<_, RewardSums>::new();
     replay.play(1..=to, |step| {
         let arm = step.arm as usize;
         let learnt_after = (step.round + environment.delay).next_multiple_of(environment.batch).max(from);
         if learnt_after <= to {
             let excess = step.reward - *origins[arm].get_or_insert(if is_binary { 0.0 } else { step.reward });
-            let tally = lessons.entry((learnt_after, arm)).or_default();
-            tally.pulls += 1;
-            tally.sum += excess;
-            tally.squares += excess * excess;
+            let sums = updates.entry((learnt_after, arm)).or_default();
+            sums.pulls += 1;
+            sums.sum += excess;
+            sums.squares += excess * excess;
         }
         if step.round < from {
             earlier_pulls[arm] += 1
@@ -96,12 +99,12 @@ fn data(replay: &Replay, from: u64, to: u64, is_binary: bool) -> Result<Value> {
     let (pulls, priors) = (steps.iter().counts_by(|step| step.0), cell.strategy.priors(arms));
     let most_pulled = (0..arms).sorted_by_key(|arm| std::cmp::Reverse(pulls.get(arm)));
     let shown = most_pulled.take(2 * MOST_SERIES).sorted().enumerate().map(|(place, arm)| {
-        let lessons = lessons.iter().filter(|((_, learner), _)| *learner == arm);
-        let lessons = lessons.map(|((round, _), tally)| (round, tally.pulls, tally.sum, tally.squares));
+        let updates = updates.iter().filter(|((_, learner), _)| *learner == arm);
+        let updates = updates.map(|((round, _), sums)| (round, sums.pulls, sums.sum, sums.squares));
         json!({
-            "arm": arm, "name": arm_name(cell, arm), "colour": Look::nth(place).colour(),
+            "arm": arm, "name": arm_name(cell, arm), "colour": Style::nth(place).colour.to_string(),
             "prior": priors[arm], "pulls": earlier_pulls[arm], "origin": origins[arm],
-            "lessons": lessons.collect_vec(),
+            "updates": updates.collect_vec(),
         })
     });
     let shown = shown.collect_vec();

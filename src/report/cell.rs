@@ -1,0 +1,149 @@
+//! One cell's results: its row of the summary, and its rows of the other tables.
+
+use super::statistics::{self, Estimate, Sample};
+use crate::environment::Source;
+use crate::error::Result;
+use crate::results::{Folder, Table};
+use crate::spec::Cell;
+use itertools::Itertools;
+use polars::prelude::{DataFrame, DataType};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+pub struct CellResult<'a> {
+    pub folder: &'a Folder,
+    pub index: usize,
+    pub cell: &'a Cell,
+    /// The same for one strategy in every environment.
+    pub strategy_id: usize,
+    pub regret: Sample,
+    /// Over all trials, so there is none unless more than half stopped.
+    pub median_stop_round: Option<f64>,
+    summary: Rc<DataFrame>,
+}
+
+impl<'a> CellResult<'a> {
+    /// The folder's cells, in the spec's order.
+    pub fn read_all(folder: &'a Folder) -> Result<Vec<Self>> {
+        let (study, summary) = (folder.study(), Rc::new(folder.read(Table::Summary)?));
+        let read = |(index, (cell, strategy_id))| {
+            let number = |name| summary_number(&summary, index, name);
+            let [mean, error] = ["regret_mean", "regret_se"].map(|name| number(name).unwrap_or(0.0));
+            let mut result = Self {
+                folder,
+                index,
+                cell,
+                strategy_id,
+                regret: Sample { trials: study.trials, mean, error },
+                median_stop_round: number("stop_round_p50"),
+                summary: summary.clone(),
+            };
+            if result.stops() && !folder.has_column("stop_round_p50") {
+                result.median_stop_round =
+                    statistics::censored_median(&result.sorted("stop_round")?, study.trials);
+            }
+            Ok(result)
+        };
+        study.cells.iter().zip(strategy_ids(&study.cells)).enumerate().map(read).collect()
+    }
+
+    pub fn name(&self) -> &'a str {
+        &self.cell.strategy_label.full
+    }
+
+    pub fn family(&self) -> &'a str {
+        &self.cell.strategy_label.family
+    }
+
+    pub fn stops(&self) -> bool {
+        self.cell.strategy.stops()
+    }
+
+    /// Whether the environment is a table in order, where regret is against one column and can be negative.
+    pub fn is_sequence(&self) -> bool {
+        matches!(self.cell.environment.source, Source::Sequence { .. })
+    }
+
+    /// The p-value of a log that cannot tell its arms apart. Nothing that depends on which arm is best can
+    /// be said of such a log, nor that its arms are equal.
+    pub fn inconclusive_log(&self) -> Option<f64> {
+        let shrinkage = self.cell.environment.shrinkage()?;
+        (!shrinkage.tells_arms_apart()).then_some(shrinkage.p_value)
+    }
+
+    /// Whether some arm is known to be worse than another.
+    pub fn arms_differ(&self) -> bool {
+        self.inconclusive_log().is_none() && !self.cell.environment.all_equal()
+    }
+
+    /// A column of the summary, unless it is null, or the folder's format lacks it or meant something else by it.
+    pub fn number(&self, name: &str) -> Option<f64> {
+        summary_number(&self.summary, self.index, name).filter(|_| self.folder.has_column(name))
+    }
+
+    /// These columns of this cell's rows, with NaN for null.
+    pub fn columns<const N: usize>(&self, table: Table, names: [&str; N]) -> Result<[Vec<f64>; N]> {
+        let mut columns = [const { Vec::new() }; N];
+        for (values, name) in columns.iter_mut().zip(names) {
+            let column =
+                self.folder.read_column(table, self.index, name)?.column(name)?.cast(&DataType::Float64)?;
+            values.extend(column.f64()?.iter().map(|value| value.unwrap_or(f64::NAN)));
+        }
+        Ok(columns)
+    }
+
+    /// A column of the trials in rising order, without its nulls.
+    pub fn sorted(&self, name: &str) -> Result<Vec<f64>> {
+        let [mut values] = self.columns(Table::Trials, [name])?;
+        values.retain(|value| !value.is_nan());
+        values.sort_unstable_by(f64::total_cmp);
+        Ok(values)
+    }
+
+    /// An interval of regret, without the part that no regret can reach.
+    pub fn possible(&self, interval: [f64; 2]) -> [f64; 2] {
+        if self.is_sequence() { interval } else { interval.map(|end| end.max(0.0)) }
+    }
+
+    /// Whether the two met the same luck, trial by trial, given that they met the same environment.
+    pub fn pairs_with(&self, other: &Self) -> bool {
+        self.folder.study().seed == other.folder.study().seed
+    }
+
+    /// How much more regret each of `others` had than this one.
+    pub fn differences(&self, others: &[&Self], risk: f64) -> Result<Vec<Estimate>> {
+        let regrets = |result: &Self| result.columns(Table::Trials, ["regret"]).map(|[regrets]| regrets);
+        let ours =
+            if others.iter().any(|other| self.pairs_with(other)) { regrets(self)? } else { Vec::new() };
+        let difference = |other: &Self| -> Result<Estimate> {
+            let estimate = match self.pairs_with(other) {
+                true => statistics::paired(&regrets(other)?, &ours, risk),
+                false => statistics::unpaired(other.regret, self.regret, risk),
+            };
+            // However many trials are run, they cannot settle what the log leaves open.
+            Ok(Estimate { margin: estimate.margin.filter(|_| self.inconclusive_log().is_none()), ..estimate })
+        };
+        // Neighbouring cells are stored together, and are quickest to read in that order.
+        let stored = others.iter().enumerate().sorted_by_key(|(_, other)| (other.folder.path(), other.index));
+        let found = stored.map(|(place, other)| (place, difference(other)));
+        found.sorted_by_key(|(place, _)| *place).map(|(_, difference)| difference).collect()
+    }
+}
+
+fn summary_number(summary: &DataFrame, row: usize, name: &str) -> Option<f64> {
+    summary.column(name).ok()?.get(row).ok()?.extract()
+}
+
+/// A strategy is known by its family and its place in that family, since its label can change with the
+/// environment.
+fn strategy_ids(cells: &[Cell]) -> Vec<usize> {
+    let (mut sizes, mut ids) = (HashMap::new(), HashMap::new());
+    let identify = |cell| {
+        let Cell { environment_label, strategy_label, .. }: &Cell = cell;
+        let size = sizes.entry((&environment_label.full, &strategy_label.family)).or_insert(0);
+        *size += 1;
+        let next = ids.len();
+        *ids.entry((&strategy_label.family, *size)).or_insert(next)
+    };
+    cells.iter().map(identify).collect()
+}

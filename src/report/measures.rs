@@ -1,0 +1,201 @@
+//! What is reported of each strategy. A measure is one record, which tables, sentences and figures all read.
+
+use super::cell::CellResult;
+use super::ranking::{Loss, Ranking};
+use super::statistics::{Rate, Sample};
+use super::text::{self, Formatted};
+use crate::environment::Rewards;
+
+#[derive(Clone, Copy)]
+pub struct Measure {
+    /// Of its column.
+    pub heading: &'static str,
+    /// For sentences and figures.
+    pub name: &'static str,
+    pub meaning: &'static str,
+    /// None where it does not apply.
+    pub value: fn(&CellResult) -> Option<Value>,
+}
+
+pub struct Value {
+    /// For a figure. NaN where it is not known.
+    pub number: f64,
+    pub interval: Option<[f64; 2]>,
+    pub text: Formatted,
+}
+
+pub fn regret(ranking: &Ranking) -> Measure {
+    let (heading, name) = match ranking.loss() {
+        Loss::Regret => ("mean regret", "regret"),
+        Loss::Conversions => ("conversions lost", "conversions lost"),
+        Loss::Reward => ("reward lost", "reward lost"),
+    };
+    let meaning = if ranking.leader().is_sequence() {
+        "The total of the table's top column, minus the reward that the strategy collected, averaged over trials. \
+         It is negative where changing arms earned more than any one column."
+    } else if ranking.environment.moves() {
+        "The regret: the expected reward given up against pulling, in each round, the arm that is best in that \
+         round. It is summed over the rounds, and averaged over trials."
+    } else {
+        "The regret: the expected reward given up against always pulling the best arm. It is summed over the \
+         rounds, and averaged over trials."
+    };
+    let value = |result: &CellResult| {
+        let estimate = result.regret.estimate();
+        let interval = estimate.interval().map(|interval| result.possible(interval));
+        Some(Value { number: estimate.value, interval, text: text::plus_minus(estimate) })
+    };
+    Measure { heading, name, meaning, value }
+}
+
+/// How well the strategies chose, and how soon.
+pub fn choices(ranking: &Ranking) -> Vec<Measure> {
+    let optimal = if ranking.leader().is_sequence() { ENDS_ON_TOP_COLUMN } else { OPTIMAL_AT_END };
+    match ranking.is_experiment {
+        true => vec![pick(ranking), DECIDES, FALSE_POSITIVES, TIME_TO_DECIDE, WINNERS_BIAS],
+        false => vec![optimal, pick(ranking)],
+    }
+}
+
+pub fn pick(ranking: &Ranking) -> Measure {
+    match ranking.is_experiment {
+        _ if ranking.leader().is_sequence() => PICKS_TOP_COLUMN,
+        true => Measure { heading: "ships best", name: "chance of shipping the best", ..PICKS_BEST },
+        false => PICKS_BEST,
+    }
+}
+
+const OPTIMAL_AT_END: Measure = Measure {
+    heading: "optimal at end",
+    name: "chance of ending on a best arm",
+    meaning: "The share of trials that pulled a best arm in the very last round, with its 95% interval.",
+    value: |result| rate(result, result.number("optimal_rate")?).filter(|_| result.arms_differ()),
+};
+
+const ENDS_ON_TOP_COLUMN: Measure = Measure {
+    heading: "ends on top column",
+    name: "chance of ending on the top column",
+    meaning: "The share of trials whose last pull was of the column with the top total over all the rounds, with \
+        its 95% interval. Another column may pay more by then, so a low share need not be a failure.",
+    ..OPTIMAL_AT_END
+};
+
+const PICKS_BEST: Measure = Measure {
+    heading: "picks best",
+    name: "chance of picking the best",
+    meaning: "The share of trials whose pick has the best true mean in the last round, with its 95% interval. The \
+        pick is the arm that the strategy stopped on or committed to. A trial that did neither picks the best \
+        average among the rewards that it remembers.",
+    value: |result| rate(result, result.number("pick_correct_rate")?).filter(|_| result.arms_differ()),
+};
+
+const PICKS_TOP_COLUMN: Measure = Measure {
+    heading: "picks top column",
+    name: "chance of picking the top column",
+    meaning: "The share of trials whose pick is the column with the top total over all the rounds, with its 95% \
+        interval. A strategy that forgets picks what paid best lately, so a low share need not be a failure.",
+    ..PICKS_BEST
+};
+
+pub const DECIDES: Measure = Measure {
+    heading: "decides",
+    name: "chance of calling a winner",
+    meaning: "The share of trials in which the stopping rule called a winner, rightly or not, with its 95% \
+        interval. A dash marks a strategy that has no stopping rule.",
+    value: |result| rate(result, result.number("stop_rate")?).filter(|_| result.stops()),
+};
+
+pub const FALSE_POSITIVES: Measure = Measure {
+    heading: "false positives",
+    name: "chance of a false positive",
+    meaning: "The share of all trials that called a winner which is not better than every other arm, with its 95% \
+        interval. To call one of two equal arms is a false positive. Arms are judged by their true means in the \
+        last round, and a table's columns by their totals.",
+    value: |result| {
+        let share = result.number("false_positive_rate").or_else(|| derived_false_positives(result))?;
+        rate(result, share).filter(|_| result.stops() && result.inconclusive_log().is_none())
+    },
+};
+
+pub const TIME_TO_DECIDE: Measure = Measure {
+    heading: "time to decide",
+    name: "median rounds to decide",
+    meaning: "The median over all trials. It reads \"over\" the horizon unless more than half of them decided.",
+    value: |result| {
+        let (environment, median) = (&result.cell.environment, result.median_stop_round);
+        let time = median.unwrap_or(environment.horizon as f64) / environment.batch as f64;
+        let [one, many] = if environment.batch > 1 { ["batch", "batches"] } else { ["round", "rounds"] };
+        let (over, unit) =
+            (if median.is_none() { "over " } else { "" }, if time == 1.0 { one } else { many });
+        let text = format!("{over}{} {unit}", text::number(time)).into();
+        result.stops().then_some(Value { number: median.unwrap_or(f64::NAN), interval: None, text })
+    },
+};
+
+const WINNERS_BIAS: Measure = Measure {
+    heading: "winner's bias",
+    name: "winner's bias",
+    meaning: "The pick's observed mean when it was picked, minus its true mean, ± its 95% margin. With a stopping \
+        rule, only the trials that called a winner count. pp is percentage points.",
+    value: |result| {
+        let is_rate = result.cell.environment.rewards() == Rewards::Binary;
+        let (scale, unit) = if is_rate { (100.0, " pp") } else { (1.0, "") };
+        let share = if result.stops() { result.number("stop_rate")? } else { 1.0 };
+        let estimate = Sample {
+            trials: (share * result.regret.trials as f64).round() as u64,
+            mean: scale * result.number("pick_bias")?,
+            error: scale * result.number("pick_bias_se").unwrap_or(0.0),
+        }
+        .estimate();
+        let Formatted { value, error } = text::plus_minus(estimate);
+        let mut text = Formatted { value: text::signed(value), error };
+        *text.error.as_mut().unwrap_or(&mut text.value) += unit;
+        Some(Value { number: estimate.value, interval: estimate.interval(), text })
+    },
+};
+
+/// The typical and the worst trials. A percentile needs enough trials for one to lie beyond it.
+pub const TAILS: [Measure; 4] = [
+    Measure {
+        heading: "median regret",
+        name: "median regret",
+        meaning: "Half of the trials ended with no more regret than this.",
+        value: |result| quantile(result, "regret_p50", 1),
+    },
+    Measure {
+        heading: "95th percentile",
+        name: "95th percentile of regret",
+        meaning: "One trial in 20 ended with more regret.",
+        value: |result| quantile(result, "regret_p95", 20),
+    },
+    Measure {
+        heading: "99th percentile",
+        name: "99th percentile of regret",
+        meaning: "One trial in 100 ended with more regret.",
+        value: |result| quantile(result, "regret_p99", 100),
+    },
+    Measure {
+        heading: "worst trial",
+        name: "largest regret",
+        meaning: "The most regret in any trial that was run. More trials may find a worse one.",
+        value: |result| quantile(result, "regret_max", 1),
+    },
+];
+
+fn rate(result: &CellResult, share: f64) -> Option<Value> {
+    let rate = Rate { share, trials: result.regret.trials };
+    Some(Value { number: share, interval: Some(rate.interval()), text: text::rate(rate) })
+}
+
+fn quantile(result: &CellResult, column: &str, least_trials: u64) -> Option<Value> {
+    let number = result.number(column).filter(|_| result.regret.trials >= least_trials)?;
+    Some(Value { number, interval: None, text: text::number(number).into() })
+}
+
+/// For a folder that lacks the column. With fixed means, a stop is right only on the one best arm.
+fn derived_false_positives(result: &CellResult) -> Option<f64> {
+    let means = result.cell.environment.fixed_means()?;
+    let best = means.iter().copied().fold(f64::MIN, f64::max);
+    let is_tied = means.iter().filter(|&&mean| mean == best).count() > 1;
+    Some(result.number("stop_rate")? - if is_tied { 0.0 } else { result.number("stop_correct_rate")? })
+}

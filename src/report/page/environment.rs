@@ -1,0 +1,164 @@
+//! One environment's part of the report.
+
+use super::report::PageState;
+use crate::environment::Source;
+use crate::error::Result;
+use crate::report::chart::{MOST_SERIES, Mark, Palette};
+use crate::report::figures::{EnvironmentFigures, Figure, LAI_ROBBINS_MEANING, environment_figures};
+use crate::report::measures::{self, TAILS};
+use crate::report::ranking::Ranking;
+use crate::report::statistics::Estimate;
+use crate::report::tables::{self, MOST_ARMS};
+use crate::report::text::{TextTable, count, printable};
+use crate::report::words::{left_out, setting, stopping, verdict::verdict};
+use itertools::{Itertools, chain};
+use maud::{Markup, html};
+
+pub const MOST_ROWS: usize = 100;
+
+pub struct EnvironmentSection<'a> {
+    pub ranking: &'a Ranking<'a>,
+    /// Each listed strategy's regret minus the leader's.
+    pub differences: Vec<Option<Estimate>>,
+    pub verdict: String,
+    /// Its place in the study, from 1.
+    place: usize,
+    effects_of_stopping: Vec<String>,
+    figures: Option<EnvironmentFigures>,
+}
+
+impl<'a> EnvironmentSection<'a> {
+    /// `risk` is that of each comparison. It has figures only if it is given a `palette`.
+    pub fn new(
+        ranking: &'a Ranking<'a>,
+        place: usize,
+        risk: f64,
+        palette: Option<&mut Palette>,
+    ) -> Result<Self> {
+        let differences = ranking.differences_from(0, MOST_ROWS, risk)?;
+        Ok(Self {
+            verdict: verdict(ranking, &differences),
+            effects_of_stopping: stopping::effects(ranking, risk)?,
+            figures: palette.map(|palette| environment_figures(ranking, place, palette)).transpose()?,
+            ranking,
+            differences,
+            place,
+        })
+    }
+
+    pub fn is_drawn(&self) -> bool {
+        self.figures.is_some()
+    }
+
+    pub fn link(&self) -> Markup {
+        html! { a href={ "#environment-" (self.place) } { (printable(self.ranking.name)) } }
+    }
+
+    pub(super) fn html(&self, page: &mut PageState, is_alone: bool) -> Result<Markup> {
+        let ranking = self.ranking;
+        let names = || tables::strategies(ranking.top(MOST_ROWS), |result| result.name().into());
+        let is_log = matches!(ranking.environment.source, Source::Log { .. });
+        let notes = chain!(
+            left_out(MOST_ROWS, ranking.results.len(), "strategies"),
+            setting::scaled_defaults(ranking),
+            setting::old_format(ranking),
+        );
+        Ok(html! {
+            h2 id={ "environment-" (self.place) } { (printable(ranking.name)) }
+            p.note { (setting::environment(ranking)) ". " (setting::file(ranking).filter(|_| !is_alone).unwrap_or_default()) }
+            @if !is_alone { p { (printable(&self.verdict)) } }
+            @if is_log { (self.arms(page)) }
+            (explained(tables::with_differences(tables::with_regret(names(), ranking), &self.differences), page))
+            (explained(tables::with_measures(names(), ranking, &measures::choices(ranking)), page))
+            (self.stopping(page))
+            @for note in notes { p.note { (printable(&note)) } }
+            details.prints {
+                summary { "Typical and worst trials" }
+                (explained(tables::with_measures(names(), ranking, &TAILS), page))
+            }
+            details.prints { summary { "The arms and each strategy's rule" } @if !is_log { (self.arms(page)) } (self.rules()) }
+            @if let Some(figures) = &self.figures { (self.show(figures, page, is_alone)?) }
+        })
+    }
+
+    fn arms(&self, page: &mut PageState) -> Markup {
+        let arms = self.ranking.environment.arm_count();
+        match tables::arms(self.ranking) {
+            Some(table) => html! {
+                (explained(table, page))
+                @if arms > MOST_ARMS { p.note { "These are the " (MOST_ARMS) " highest means of " (count(arms as u64)) "." } }
+            },
+            None => {
+                html! { p.note { "The arms' means are drawn for each trial, or move, as the spec below says." } }
+            }
+        }
+    }
+
+    fn stopping(&self, page: &mut PageState) -> Markup {
+        let rules = stopping::rules(self.ranking.top(MOST_ROWS));
+        html! {
+            @if !rules.is_empty() { p.stopping {
+                (printable(&rules.join(" ")))
+                @if page.explained.insert(stopping::METHOD) { " " (stopping::METHOD) }
+            } }
+            @for effect in &self.effects_of_stopping { p { (printable(effect)) } }
+        }
+    }
+
+    fn rules(&self) -> Markup {
+        html! { dl { @for result in self.ranking.top(MOST_ROWS).iter().sorted_by_key(|result| result.index) { div {
+            dt { (printable(result.name())) }
+            dd {
+                (printable(&result.cell.strategy.describe(&result.cell.stage())))
+                @if let Some(rule) = stopping::rule(result) { " It " (rule) }
+            }
+        } } } }
+    }
+
+    fn show(&self, figures: &EnvironmentFigures, page: &mut PageState, is_alone: bool) -> Result<Markup> {
+        let EnvironmentFigures { together, logarithmic, quantiles, shares } = figures;
+        let (strategies, is_experiment) = (self.ranking.results.len(), self.ranking.is_experiment);
+        let mut group = |figures: &[Figure]| -> Result<Markup> {
+            let has_guide = Figure::any_has(figures, Mark::Guide);
+            Ok(html! { (page.figures(figures)?) @if has_guide { p.note { (LAI_ROBBINS_MEANING) } } })
+        };
+        let optional = [
+            ("On logarithmic axes", logarithmic, !is_experiment),
+            ("How much trials differ", quantiles, is_alone),
+            (
+                if is_experiment { "Where the traffic went" } else { "Where the pulls went" },
+                shares,
+                is_alone || is_experiment,
+            ),
+        ];
+        Ok(html! {
+            @if strategies > MOST_SERIES { p.note {
+                "The figures show " (MOST_SERIES) " of " (count(strategies as u64))
+                " strategies: the best of each family, then others from across the ranks."
+            } }
+            @if self.ranking.leader().inconclusive_log().is_some() {
+                p.note { "Regret is not drawn, since the log cannot say which arm is best." }
+            }
+            (group(together)?)
+            @for (title, figures, is_open) in optional { @if !figures.is_empty() {
+                details open[is_open] { summary { h3 { (title) } } (group(figures)?) }
+            } }
+            @if shares.is_empty() && self.ranking.environment.arm_count() > 1 {
+                p.note { "The arms' shares are not drawn: there are too many arms and recorded rounds." }
+            }
+        })
+    }
+}
+
+/// A table with the meaning of each column under it, folded away if the page has given them all before.
+fn explained(table: TextTable, page: &mut PageState) -> Markup {
+    let meanings = table.meanings();
+    let new = meanings.iter().filter(|(_, meaning)| page.explained.insert(meaning)).count();
+    html! { @if !meanings.is_empty() {
+        (table)
+        details.meanings open[new > 0] {
+            summary { "What the columns mean" }
+            dl { @for (heading, meaning) in &meanings { div { dt { (heading) } dd { (meaning) } } } }
+        }
+    } }
+}

@@ -1,0 +1,72 @@
+//! What was simulated, and what a reader must know of it before trusting the numbers.
+
+use super::listed;
+use crate::environment::Source;
+use crate::report::cell::CellResult;
+use crate::report::ranking::Ranking;
+use crate::report::text::{count, counted, number, significant};
+use itertools::Itertools;
+
+/// The environment in a line: "3 arms, 1,000 rounds, in batches of 50".
+pub fn environment(ranking: &Ranking) -> String {
+    let (environment, rounds) = (ranking.environment, |count| counted(count, "round", "rounds"));
+    let mut parts = vec![counted(environment.arm_count() as u64, "arm", "arms"), rounds(environment.horizon)];
+    parts.extend((environment.batch > 1).then(|| format!("in batches of {}", count(environment.batch))));
+    parts.extend((environment.delay > 0).then(|| format!("rewards {} late", rounds(environment.delay))));
+    parts.join(", ")
+}
+
+/// This comes before anything else that is said of such a log.
+pub fn inconclusive_log(ranking: &Ranking) -> Option<String> {
+    let p = significant(ranking.leader().inconclusive_log()?, 2);
+    Some(format!(
+        "The log cannot tell its arms apart (p = {p} in a test of equal means), so it cannot show which strategy \
+         is better. The arms may still differ, by more than the numbers below suggest."
+    ))
+}
+
+/// What the results owe to a file of data.
+pub fn file(ranking: &Ranking) -> Option<String> {
+    let source = match &ranking.environment.source {
+        Source::Arms { .. } => return None,
+        Source::Sequence { .. } => {
+            "Regret is the total of the table's top column minus the reward collected, so it is negative where \
+             changing arms earned more. The top column is the one with the largest total."
+        }
+        Source::Table { shuffle: true, .. } => "Each column's mean in the table is taken as its true mean.",
+        Source::Table { shuffle: false, .. } => {
+            "An earlier release measured this regret against each column's overall mean, which misleads if the \
+             columns change over the rows. Run the spec again to measure it against what the rows paid."
+        }
+        Source::Log { shrinkage: Some(_), .. } => {
+            "The log's means are shrunk towards each other to allow for chance, and then taken as true."
+        }
+        Source::Log { shrinkage: None, .. } => {
+            "The log's observed means are taken as true, so a chance difference between arms counts as real."
+        }
+    };
+    Some(format!(
+        "{source} Intervals cover the simulation's noise given this file, and not the file's own sampling error."
+    ))
+}
+
+/// The defaults that followed the rewards' sd.
+pub fn scaled_defaults(ranking: &Ranking) -> Option<String> {
+    let sd = ranking.results.iter().find_map(|result| result.cell.scaled_defaults.as_ref())?.sd;
+    let values = |result: &CellResult| {
+        let value = |key: &String| Some(format!("{key} = {}", number(result.cell.strategy.number(key)?)));
+        let keys = &result.cell.scaled_defaults.as_ref()?.keys;
+        Some(format!("{} for {}", keys.iter().filter_map(value).join(", "), result.family()))
+    };
+    let all = ranking.results.iter().sorted_by_key(|result| result.index).filter_map(values).unique();
+    Some(format!("Defaults follow the rewards' sd of {}: {}.", number(sd), listed(all)))
+}
+
+/// What an earlier format of the folder cannot give.
+pub fn old_format(ranking: &Ranking) -> Option<String> {
+    (ranking.is_experiment && !ranking.leader().folder.has_column("pick_bias")).then(|| {
+        "An earlier release wrote these results, so the winner's bias is left out, and so are false positives \
+         where means are drawn or move. Run the spec again to have them."
+            .into()
+    })
+}

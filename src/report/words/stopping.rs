@@ -1,0 +1,78 @@
+//! The stopping rules, and what stopping gained or cost.
+
+use super::{MOST_NAMED, certainty, listed};
+use crate::error::Result;
+use crate::report::cell::CellResult;
+use crate::report::measures;
+use crate::report::ranking::Ranking;
+use crate::report::statistics::Estimate;
+use crate::report::text::{count, counted, plus_minus, tick};
+use itertools::Itertools;
+use std::collections::HashMap;
+
+/// What all stopping rules share.
+pub const METHOD: &str = "The chance of being best comes from a Beta posterior for each arm, once every arm has a \
+    reward. After a stop, the winner gets every remaining round. This is not a significance test: the threshold \
+    is no guarantee on the share of false positives.";
+
+/// When the strategy stops, as the rest of a sentence that starts with its name.
+pub fn rule(result: &CellResult) -> Option<String> {
+    let number = |key| result.cell.strategy.number(key);
+    let (threshold, every, after) =
+        (number("stop_at")?, number("stop_every")? as u64, number("stop_after")? as u64);
+    let start = if after > every {
+        format!(" from round {} on", count(after.next_multiple_of(every)))
+    } else {
+        String::new()
+    };
+    Some(format!(
+        "looks every {}{start}, and calls a winner once one arm is at least {}% likely to be best.",
+        if every == 1 { "round".into() } else { counted(every, "round", "rounds") },
+        tick(100.0 * threshold)
+    ))
+}
+
+/// A sentence for each of the first few rules that these strategies have.
+pub fn rules(results: &[CellResult]) -> Vec<String> {
+    let in_order = results.iter().sorted_by_key(|result| result.index);
+    let ruled = in_order.filter_map(|result| Some((rule(result)?, result.name()))).collect_vec();
+    let sentence = |rule: &String| {
+        let names = ruled.iter().filter(|(other, _)| other == rule).map(|(_, name)| name).collect_vec();
+        format!("{}{} {rule}", if names.len() > 1 { "Each of " } else { "" }, listed(&names))
+    };
+    ruled.iter().map(|(rule, _)| rule).unique().take(MOST_NAMED).map(sentence).collect()
+}
+
+/// A sentence for each strategy that ran both with and without a stopping rule.
+pub fn effects(ranking: &Ranking, risk: f64) -> Result<Vec<String>> {
+    let rest_of_rule = |result: &CellResult| {
+        let strategy = &result.cell.strategy;
+        let settings = strategy.settings.iter().filter(|(key, _)| !key.starts_with("stop_"));
+        format!("{} {:?} {:?}", strategy.kind, settings.collect_vec(), strategy.variables)
+    };
+    let comparable = ranking.results.iter().filter(|result| !result.cell.strategy.is_custom());
+    let (stopping, endless): (Vec<_>, Vec<_>) = comparable.partition(|result| result.stops());
+    if stopping.is_empty() || !ranking.leader().arms_differ() {
+        return Ok(Vec::new());
+    }
+    let endless: HashMap<_, _> = endless.into_iter().map(|result| (rest_of_rule(result), result)).collect();
+    let twins =
+        stopping.into_iter().filter_map(|result| Some((result, *endless.get(&rest_of_rule(result))?)));
+    let sentence = |(stopping, endless): (&CellResult, &CellResult)| {
+        let (extra, pick) = (endless.differences(&[stopping], risk)?[0], measures::pick(ranking));
+        let picks =
+            (pick.value)(stopping).zip((pick.value)(endless)).map_or(String::new(), |(ours, theirs)| {
+                format!(" Its {} is {} against {}.", pick.name, ours.text, theirs.text)
+            });
+        // Only rewards of 0 or 1 can stop.
+        Ok(format!(
+            "Stopping: {} gets {} {} conversions than {}: {}.{picks}",
+            stopping.name(),
+            plus_minus(Estimate { value: extra.value.abs(), ..extra }),
+            if extra.value > 0.0 { "fewer" } else { "more" },
+            endless.name(),
+            certainty(extra),
+        ))
+    };
+    twins.take(MOST_NAMED).map(sentence).collect()
+}
