@@ -76,7 +76,7 @@ impl<'a> CellResult<'a> {
         self.inconclusive_log().is_none() && !self.cell.environment.all_equal()
     }
 
-    /// A column of the summary, unless it is null, or the folder's format lacks it or meant something else by it.
+    /// A column of the summary, if it is not null and the folder has it with today's meaning.
     pub fn number(&self, name: &str) -> Option<f64> {
         summary_number(&self.summary, self.index, name).filter(|_| self.folder.has_column(name))
     }

@@ -31,11 +31,11 @@ pub fn regret(ranking: &Ranking) -> Measure {
         Loss::Reward => ("reward lost", "reward lost"),
     };
     let meaning = if ranking.leader().is_sequence() {
-        "The total of the table's top column, minus the reward that the strategy collected, averaged over trials. \
-         It is negative where changing arms earned more than any one column."
+        "The total of the table's top column, minus the reward that the strategy collected, averaged over \
+         trials. It is negative where changing arms earned more than any one column."
     } else if ranking.environment.moves() {
-        "The regret: the expected reward given up against pulling, in each round, the arm that is best in that \
-         round. It is summed over the rounds, and averaged over trials."
+        "The regret: the expected reward given up against pulling, in each round, the arm that is best in \
+         that round. It is summed over the rounds, and averaged over trials."
     } else {
         "The regret: the expected reward given up against always pulling the best arm. It is summed over the \
          rounds, and averaged over trials."
@@ -75,25 +75,26 @@ const OPTIMAL_AT_END: Measure = Measure {
 const ENDS_ON_TOP_COLUMN: Measure = Measure {
     heading: "ends on top column",
     name: "chance of ending on the top column",
-    meaning: "The share of trials whose last pull was of the column with the top total over all the rounds, with \
-        its 95% interval. Another column may pay more by then, so a low share need not be a failure.",
+    meaning: "The share of trials whose last pull was of the column with the top total over all the rounds, \
+        with its 95% interval. Another column may pay more by then, so a low share need not be a failure.",
     ..OPTIMAL_AT_END
 };
 
 const PICKS_BEST: Measure = Measure {
     heading: "picks best",
     name: "chance of picking the best",
-    meaning: "The share of trials whose pick has the best true mean in the last round, with its 95% interval. The \
-        pick is the arm that the strategy stopped on or committed to. A trial that did neither picks the best \
-        average among the rewards that it remembers.",
+    meaning: "The share of trials whose pick has the best true mean in the last round, with its 95% \
+        interval. The pick is the arm that the strategy stopped on or committed to. A trial that did \
+        neither picks the best average among the rewards that it remembers.",
     value: |result| rate(result, result.number("pick_correct_rate")?).filter(|_| result.arms_differ()),
 };
 
 const PICKS_TOP_COLUMN: Measure = Measure {
     heading: "picks top column",
     name: "chance of picking the top column",
-    meaning: "The share of trials whose pick is the column with the top total over all the rounds, with its 95% \
-        interval. A strategy that forgets picks what paid best lately, so a low share need not be a failure.",
+    meaning: "The share of trials whose pick is the column with the top total over all the rounds, with its \
+        95% interval. A strategy that forgets picks what paid best lately, so a low share need not be a \
+        failure.",
     ..PICKS_BEST
 };
 
@@ -108,9 +109,9 @@ pub const DECIDES: Measure = Measure {
 pub const FALSE_POSITIVES: Measure = Measure {
     heading: "false positives",
     name: "chance of a false positive",
-    meaning: "The share of all trials that called a winner which is not better than every other arm, with its 95% \
-        interval. To call one of two equal arms is a false positive. Arms are judged by their true means in the \
-        last round, and a table's columns by their totals.",
+    meaning: "The share of all trials that called a winner which is not better than every other arm, with \
+        its 95% interval. To call one of two equal arms is a false positive. Arms are judged by their true \
+        means in the last round, and a table's columns by their totals.",
     value: |result| {
         let share = result.number("false_positive_rate").or_else(|| derived_false_positives(result))?;
         rate(result, share).filter(|_| result.stops() && result.inconclusive_log().is_none())
@@ -120,7 +121,8 @@ pub const FALSE_POSITIVES: Measure = Measure {
 pub const TIME_TO_DECIDE: Measure = Measure {
     heading: "time to decide",
     name: "median rounds to decide",
-    meaning: "The median over all trials. It reads \"over\" the horizon unless more than half of them decided.",
+    meaning: "The median over all trials. It reads \"over\" the horizon unless more than half of them \
+        decided.",
     value: |result| {
         let (environment, median) = (&result.cell.environment, result.median_stop_round);
         let time = median.unwrap_or(environment.horizon as f64) / environment.batch as f64;
@@ -135,8 +137,8 @@ pub const TIME_TO_DECIDE: Measure = Measure {
 const WINNERS_BIAS: Measure = Measure {
     heading: "winner's bias",
     name: "winner's bias",
-    meaning: "The pick's observed mean when it was picked, minus its true mean, ± its 95% margin. With a stopping \
-        rule, only the trials that called a winner count. pp is percentage points.",
+    meaning: "The pick's observed mean when it was picked, minus its true mean, ± its 95% margin. With a \
+        stopping rule, only the trials that called a winner count. pp is percentage points.",
     value: |result| {
         let is_rate = result.cell.environment.rewards() == Rewards::Binary;
         let (scale, unit) = if is_rate { (100.0, " pp") } else { (1.0, "") };

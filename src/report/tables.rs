@@ -26,14 +26,15 @@ pub fn with_regret(table: TextTable, ranking: &Ranking) -> TextTable {
     table
         .column_before(
             "rank",
-            "The order of the means, from the least regret. Two strategies whose intervals overlap may be in this \
-             order by chance.",
+            "The order of the means, from the least regret. Two strategies whose intervals overlap may be \
+             in this order by chance.",
             results.iter().map(rank),
         )
         .column(regret.heading, regret.meaning, means)
         .column(
             "95% interval",
-            "Where that mean would settle with endless trials, with 95% confidence. Single trials vary far more.",
+            "Where that mean would settle with endless trials, with 95% confidence. Single trials vary far \
+             more.",
             intervals,
         )
 }
@@ -54,8 +55,8 @@ pub fn with_differences(table: TextTable, differences: &[Option<Estimate>]) -> T
         )
         .column(
             "verdict",
-            "\"worse\" where that interval is above 0. Otherwise \"unclear\", which does not show that the two \
-             are equal.",
+            "\"worse\" where that interval is above 0. Otherwise \"unclear\", which does not show that the \
+             two are equal.",
             differences.iter().map(|&difference| Some(judgement(difference?).to_owned())),
         )
 }
@@ -88,13 +89,15 @@ pub fn arms(ranking: &Ranking) -> Option<TextTable> {
     Some(match &ranking.environment.source {
         Source::Arms { .. } => table.column("mean", "The arm's true mean reward.", cells(&means)),
         Source::Table { .. } => table.column("mean", "The mean of the whole column.", cells(&means)),
-        Source::Sequence { .. } => table.column("mean", "The column's mean over the rounds played.", cells(&means)),
+        Source::Sequence { .. } => {
+            table.column("mean", "The column's mean over the rounds played.", cells(&means))
+        }
         Source::Log { data, shrinkage } => table
             .column("observed mean", "The mean of the arm's rewards in the log.", cells(&data.means))
             .column(
                 "shrunk mean",
-                "The mean that is simulated. Observed means differ partly by chance, so empirical Bayes moves each \
-                 towards the mean of them all, and furthest where the arm has the fewest rows.",
+                "The mean that is simulated. Observed means differ partly by chance, so empirical Bayes \
+                 moves each towards the mean of them all, and furthest where the arm has the fewest rows.",
                 cells(&means).filter(|_| shrinkage.is_some()),
             ),
     })

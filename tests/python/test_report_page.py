@@ -96,7 +96,7 @@ def test_a_finger_opens_and_closes_the_tooltip(browser, results):
     with checked_page(browser, **PHONE) as page:
         open_report(page, results)
         chart = figure(page, "Conversions lost")
-        for closer in [page.get_by_role("button", name="Close"), chart.locator("figcaption span")]:
+        for closer in [page.get_by_role("button", name="Close"), page.locator("h2").first]:
             chart.locator(".plot").tap()
             expect(page.locator(".tip")).to_be_visible()
             closer.tap()
@@ -134,11 +134,19 @@ def test_hiding_a_strategy_hides_it_everywhere(page, sweep):
     expect(own).to_have_count(4)
 
 
+def coordinates(paths):
+    found = []
+    for command, numbers in re.findall(r"([MLl])([^A-Za-z]+)", "".join(paths)):
+        for number in re.findall(r"-?[\d.]+", numbers):
+            found.append(float(number) + (found[-2] if command == "l" else 0))
+    return found
+
+
 def test_the_axes_rescale_as_if_the_hidden_strategy_had_not_run(browser, sweep, tmp_path):
     """The page's script must lay a figure out as the command does."""
     shapes = """figure => [
         [...figure.querySelectorAll(".x-ticks text, .y-ticks text")].map((text) => text.textContent),
-        [...figure.querySelectorAll(".series:not([display=none]) path")].map((path) => path.getAttribute("d")),
+        [...figure.querySelectorAll(".series:not([display=none]) > *")].map((path) => path.getAttribute("d")),
     ]"""
     titles = ["Regret", "Spread of final regret", "Regret, on log-log axes", "Reward in each round"]
     with checked_page(browser, **DESKTOP) as page:
@@ -150,9 +158,8 @@ def test_the_axes_rescale_as_if_the_hidden_strategy_had_not_run(browser, sweep, 
         for title, (ticks, paths) in zip(titles, expected, strict=True):
             our_ticks, our_paths = figure(page, title).evaluate(shapes)
             assert our_ticks == ticks, title
-            ours, theirs = (list(map(float, re.findall(r"[\d.]+", str(each)))) for each in [our_paths, paths])
             # The page has four digits of each value, and both have tenths of a pixel.
-            assert ours == pytest.approx(theirs, abs=0.5), title
+            assert coordinates(our_paths) == pytest.approx(coordinates(paths), abs=0.5), title
 
 
 def save(page, title, kind):
@@ -212,7 +219,8 @@ def test_the_dark_theme_has_light_text_and_lines(browser, sweep):
         const image = await createImageBitmap(new Blob([new Uint8Array(png)]));
         const canvas = new OffscreenCanvas(image.width, image.height).getContext("2d");
         canvas.drawImage(image, 0, 0);
-        const greens = canvas.getImageData(0, 0, image.width, image.height).data.filter((_, at) => at % 4 === 1);
+        const { data } = canvas.getImageData(0, 0, image.width, image.height);
+        const greens = data.filter((_, at) => at % 4 === 1);
         return [greens.sort()[greens.length >> 1], greens.at(-1)];
     }"""
     with checked_page(browser, color_scheme="dark", **DESKTOP) as page:

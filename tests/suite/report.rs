@@ -101,7 +101,7 @@ fn the_pointer_reads_the_stored_values() {
         "trials = 2\nhorizon = 100\nenvironment.arms = [0.25, 0.5]\nstrategy = [{ kind = 'fixed' }]",
     );
     // The last round's regret with its interval, and its reward.
-    assert!(report.page.contains("[100.0,25.0,25.0,25.0]]") && report.page.contains("[100.0,0.25]]"));
+    assert!(report.page.contains("[100,25,25,25]]") && report.page.contains("[100,0.25]]"));
 }
 
 #[test]

@@ -13,16 +13,18 @@ impl Plot<'_> {
     /// The whole drawing is there to be saved, under the name `stem`.
     pub fn html(&self, stem: &str) -> Markup {
         let (chart, title) = (self.chart, printable(&self.chart.title));
-        let (width, height) = (self.size.width, self.size.height);
+        let axes = format!("0 {CAPTION_HEIGHT} {} {}", self.size.width, self.size.height);
         html! {
             figure data-name=(stem) data-strategy=[chart.strategy] data-chart=(self.data()) {
                 figcaption { strong { (title) } span { (printable(&chart.subtitle)) } }
-                svg.plot role="img" aria-label=(title) viewBox={ "0 " (CAPTION_HEIGHT) " " (width) " " (height) } {
+                svg.plot role="img" aria-label=(title) viewBox=(axes) {
                     (PreEscaped(self.drawing.svg()))
                 }
                 .legend { @for series in &chart.series {
                     button type="button" aria-pressed="true" {
-                        svg width=(SWATCH_WIDTH + 2.0) height="10" stroke-linecap="round" { (swatch(series, (1.0, 5.0))) }
+                        svg width=(SWATCH_WIDTH + 2.0) height="10" stroke-linecap="round" {
+                            (swatch(series, (1.0, 5.0)))
+                        }
                         (printable(&series.name))
                     }
                 } }
@@ -32,7 +34,10 @@ impl Plot<'_> {
 
     fn data(&self) -> Value {
         let (chart, Frame { left, right, top, bottom, .. }) = (self.chart, &self.frame);
-        let series = |series: &Series| json!({ "mark": series.mark, "strategies": series.strategies, "points": self.points(series) });
+        let series = |series: &Series| {
+            let points = self.points(series);
+            json!({ "mark": series.mark, "strategies": series.strategies, "points": points })
+        };
         json!({
             "x": chart.x, "y": chart.y,
             "frame": { "left": left, "right": right, "top": top, "bottom": bottom },
@@ -41,7 +46,7 @@ impl Plot<'_> {
     }
 
     /// Each is `[x, y]` or `[x, y, low, high]`, with few digits to keep the page small.
-    fn points(&self, series: &Series) -> Vec<Vec<f64>> {
+    fn points(&self, series: &Series) -> Vec<Vec<Value>> {
         let Frame { x, y, .. } = &self.frame;
         // With the other series hidden, this one's own span fills the axes.
         let heights = series.points.iter().map(|point| point.y).filter(|y| y.is_finite());
@@ -59,7 +64,10 @@ impl Plot<'_> {
 }
 
 /// To so many significant digits of the value, or of the `span` if that is smaller. Whole numbers are kept.
-fn rounded(value: f64, span: f64, digits: f64) -> f64 {
+fn rounded(value: f64, span: f64, digits: f64) -> Value {
     let scale = libm::exp10((digits - 1.0 - libm::log10(value.abs().min(span)).floor()).clamp(0.0, 20.0));
-    (value * scale).round() / scale
+    match (value * scale).round() / scale {
+        whole if whole == (whole as i64) as f64 => (whole as i64).into(),
+        other => other.into(),
+    }
 }

@@ -150,9 +150,9 @@ impl ComparedRanking<'_> {
         let lacks_interval = self.differences.iter().flatten().any(|difference| difference.margin.is_none());
         let too_few = (lacks_interval && inconclusive.is_none())
             .then(|| "A difference with no interval has too few trials for one.".into());
-        let uneven = self.has_uneven_trials().then(|| {
-            "A paired difference uses only the trials that both have, so it may not be that of the two means.".into()
-        });
+        let uneven = self
+            .has_uneven_trials()
+            .then(|| "A paired difference uses only the trials that both have, unlike the means.".into());
         chain!(inconclusive, setting::file(ranking), verdict::tuning(ranking), too_few, uneven).collect()
     }
 

@@ -9,9 +9,9 @@ use crate::report::text::capitalized;
 use crate::results::Table;
 use itertools::Itertools;
 
-pub const LAI_ROBBINS_MEANING: &str = "The Lai-Robbins asymptote is not a strategy. It is the slowest that regret \
-    can grow, over very many rounds, for a strategy that does well whatever the arms are. It holds only in the \
-    limit, so a good strategy can lie below it for millions of rounds.";
+pub const LAI_ROBBINS_MEANING: &str = "The Lai-Robbins asymptote is not a strategy. It is the slowest that \
+    regret can grow, over very many rounds, for a strategy that does well whatever the arms are. It holds \
+    only in the limit, so a good strategy can lie below it for millions of rounds.";
 
 /// The rows of a cell's curves that a linear or a logarithmic axis can show.
 pub(super) struct Curves<'a> {

@@ -11,7 +11,7 @@ use crate::strategy::Setting;
 use itertools::Itertools;
 
 const MOST_PANELS: usize = 4;
-const MOST_VALUES: usize = 200;
+const MOST_VALUES: usize = 100;
 
 type AxisFromLabel = fn(&str) -> Axis;
 
@@ -43,6 +43,7 @@ pub fn sweeps(rankings: &[Ranking], swept: &[String], palette: &mut Palette) -> 
             let lines = grouped(panel.iter().copied(), |member| &member.line);
             let (drawn, total) = drawn_lines(&lines);
             sweeps.note(name, drawn.len(), total, "strategies");
+            sweeps.note(name, MOST_VALUES, drawn.iter().map(|line| line.len()).max().unwrap_or(0), "values");
             for (measure, axis) in measures_of(panel[0].ranking) {
                 let parts =
                     ["sweep", &(variable + 1).to_string(), name, &(place + 1).to_string(), measure.name];

@@ -57,6 +57,7 @@ impl<'a> EnvironmentSection<'a> {
     pub(super) fn html(&self, page: &mut PageState, is_alone: bool) -> Result<Markup> {
         let ranking = self.ranking;
         let names = || tables::strategies(ranking.top(MOST_ROWS), |result| result.name().into());
+        let regrets = tables::with_differences(tables::with_regret(names(), ranking), &self.differences);
         let is_log = matches!(ranking.environment.source, Source::Log { .. });
         let notes = chain!(
             left_out(MOST_ROWS, ranking.results.len(), "strategies"),
@@ -65,10 +66,14 @@ impl<'a> EnvironmentSection<'a> {
         );
         Ok(html! {
             h2 id={ "environment-" (self.place) } { (printable(ranking.name)) }
-            p.note { (setting::environment(ranking)) ". " (setting::file(ranking).filter(|_| !is_alone).unwrap_or_default()) }
-            @if !is_alone { p { (printable(&self.verdict)) } }
+            p.note { (setting::environment(ranking)) }
+            // With one environment, the top of the page has just said these.
+            @if !is_alone {
+                p { (printable(&self.verdict)) }
+                @if let Some(note) = setting::file(ranking) { p.note { (note) } }
+            }
             @if is_log { (self.arms(page)) }
-            (explained(tables::with_differences(tables::with_regret(names(), ranking), &self.differences), page))
+            (explained(regrets, page))
             (explained(tables::with_measures(names(), ranking, &measures::choices(ranking)), page))
             (self.stopping(page))
             @for note in notes { p.note { (printable(&note)) } }
@@ -76,7 +81,11 @@ impl<'a> EnvironmentSection<'a> {
                 summary { "Typical and worst trials" }
                 (explained(tables::with_measures(names(), ranking, &TAILS), page))
             }
-            details.prints { summary { "The arms and each strategy's rule" } @if !is_log { (self.arms(page)) } (self.rules()) }
+            details.prints {
+                summary { "The arms and each strategy's rule" }
+                @if !is_log { (self.arms(page)) }
+                (self.rules())
+            }
             @if let Some(figures) = &self.figures { (self.show(figures, page, is_alone)?) }
         })
     }
@@ -86,10 +95,12 @@ impl<'a> EnvironmentSection<'a> {
         match tables::arms(self.ranking) {
             Some(table) => html! {
                 (explained(table, page))
-                @if arms > MOST_ARMS { p.note { "These are the " (MOST_ARMS) " highest means of " (count(arms as u64)) "." } }
+                @if arms > MOST_ARMS {
+                    p.note { "These are the " (MOST_ARMS) " highest means of " (count(arms as u64)) "." }
+                }
             },
             None => {
-                html! { p.note { "The arms' means are drawn for each trial, or move, as the spec below says." } }
+                html! { p.note { "The arms' means are drawn or move, as the spec below says." } }
             }
         }
     }
@@ -106,7 +117,8 @@ impl<'a> EnvironmentSection<'a> {
     }
 
     fn rules(&self) -> Markup {
-        html! { dl { @for result in self.ranking.top(MOST_ROWS).iter().sorted_by_key(|result| result.index) { div {
+        let in_order = self.ranking.top(MOST_ROWS).iter().sorted_by_key(|result| result.index);
+        html! { dl { @for result in in_order { div {
             dt { (printable(result.name())) }
             dd {
                 (printable(&result.cell.strategy.describe(&result.cell.stage())))

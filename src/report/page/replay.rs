@@ -51,7 +51,7 @@ pub fn replay_page(replay: &Replay, rounds: RangeInclusive<u64>) -> Result<Strin
         }
         p { (printable(&cell.strategy.describe(&cell.stage()))) }
         @if matches!(cell.environment.source, Source::Sequence { .. }) {
-            p.note { "Regret so far is the best column's total so far minus the reward collected, and can be negative." }
+            p.note { "Regret is the best column's total so far minus the reward so far. It can be negative." }
         }
         .controls #trial data-trial=(data(replay, from, to, is_binary)?) {
             div {

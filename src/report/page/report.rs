@@ -16,7 +16,8 @@ use maud::{Markup, html};
 use std::collections::HashSet;
 
 /// These keep the page near 2 MB, however large the study.
-const MOST_CELLS_LISTED: usize = 600;
+const MOST_CELLS_LISTED: usize = 400;
+const MOST_ENVIRONMENTS_LISTED: usize = 50;
 const MOST_CELLS_DRAWN: usize = 24;
 const MOST_ENVIRONMENTS_DRAWN: usize = 8;
 const MOST_ANSWERS_OPEN: usize = 6;
@@ -65,16 +66,16 @@ pub fn draw(folder: &Folder, formats: &[Format]) -> Result<Drawn> {
             a href="#reproduce" { "Reproduce it" }
         }
         p.note #hint hidden {
-            "Point at a figure, or tap it, to read its values. Click a name in a legend to hide that strategy \
-             throughout the page."
+            "Point at a figure, or tap it, to read its values. Click a name in a legend to hide that \
+             strategy throughout the page."
         }
         @if !swept.is_empty() {
             h2 #sweeps { "Across the sweeps" }
             p.note {
                 "Results at the last round. A band is a 95% interval. "
                 @if Figure::any_has(&swept, Mark::Line) {
-                    "A level line with no dots is a strategy that the sweep does not touch, at its setting with \
-                     the least regret. "
+                    "A level line with no dots is a strategy that the sweep does not touch, at its setting \
+                     with the least regret. "
                 }
                 (printable(&notes.join(" ")))
             }
@@ -104,7 +105,7 @@ impl PageState<'_> {
 fn sections<'a>(rankings: &'a [Ranking<'a>], palette: &mut Palette) -> Result<Vec<EnvironmentSection<'a>>> {
     let widest = rankings.iter().map(|ranking| ranking.results.len()).max().unwrap_or(1);
     let (places, risk) = (Vec::from_iter(0..rankings.len()), risk_of_each_pair(rankings));
-    let listed = spaced(&places, (MOST_CELLS_LISTED / widest.min(MOST_ROWS)).min(MOST_ROWS));
+    let listed = spaced(&places, (MOST_CELLS_LISTED / widest.min(MOST_ROWS)).min(MOST_ENVIRONMENTS_LISTED));
     let drawn = spaced(&listed, (MOST_CELLS_DRAWN / widest.min(MOST_SERIES)).min(MOST_ENVIRONMENTS_DRAWN));
     let section = |place: &&usize| {
         let palette = drawn.contains(&place).then_some(&mut *palette);
@@ -124,18 +125,24 @@ fn answer(sections: &[EnvironmentSection], environments: usize) -> Markup {
                 @for section in sections { p { (section.link()) br; (printable(&section.verdict)) } }
             } @else {
                 p { (printable(&wins(&compared, environments))) }
+                p { "Each environment's own result is under its heading." }
             }
-            @for note in sections.iter().filter_map(|section| setting::file(section.ranking)).unique() { p.note { (note) } }
+            @for note in sections.iter().filter_map(|section| setting::file(section.ranking)).unique() {
+                p.note { (note) }
+            }
         }
         p.note {
-            "A strategy pulls one arm in each round, and a trial is one run of all the rounds. Regret is the \
-             reward that a strategy gives up against the best arm, so less is better. ± and a range in brackets \
-             give 95% intervals. "
+            "A strategy pulls one arm in each round, and a trial is one run of all the rounds. Regret is \
+             the reward that a strategy gives up against the best arm, so less is better. ± and a range in \
+             brackets give 95% intervals. "
             @if has_intervals {
-                "A lead is beyond noise if its interval leaves out 0, allowing for every comparison in the study. "
+                "A lead is beyond noise if its interval leaves out 0, allowing for every comparison in the \
+                 study. "
             }
             @if let Some(note) = left_out(sections.len(), environments, "environments") { (note) " " }
-            @if drawn < environments { "Curves are drawn for " (drawn) " of the " (count(environments as u64)) " environments." }
+            @if drawn < environments {
+                "Curves are drawn for " (drawn) " of the " (count(environments as u64)) " environments."
+            }
         }
     }
 }
@@ -147,7 +154,9 @@ fn reproduction(folder: &Folder) -> Markup {
         p {
             "In this report's folder, the first command runs the study again and compares every value. \
              The second runs it into a new folder."
-            @if folder.other_engine().is_some() { " Another release gave these results, so this one's values may differ." }
+            @if folder.other_engine().is_some() {
+                " Another release gave these results, so this one's values may differ."
+            }
             @if study.cells.iter().any(|cell| cell.strategy.is_custom()) {
                 " A strategy written in Rust can be run again only by the program that defines it."
             }

@@ -45,7 +45,8 @@ pub fn signed(text: String) -> String {
     if text.starts_with('-') || is_zero(&text) { text } else { format!("+{text}") }
 }
 
-/// A percentage and its interval, to two digits of its width. Only all or none of the trials read as 100% or 0%.
+/// A percentage and its interval, to two digits of its width.
+/// Only all or none of the trials read as 100% or 0%.
 pub fn rate(rate: Rate) -> Formatted {
     let [low, high] = rate.interval();
     let text = |share: f64| match 100.0 * share {

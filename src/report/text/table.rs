@@ -157,13 +157,15 @@ impl Render for TextTable {
     fn render(&self) -> Markup {
         html! { @for part in self.parts(PAGE_WIDTH) { table {
             thead { tr { @for column in &part {
-                th.name[column.is_names()] title=[column.meaning] { (column.heading) }
+                th.name[column.is_names()] { (column.heading) }
             } } }
             tbody { @for (row, strategy) in self.strategies.iter().enumerate() { tr data-strategy=[strategy] {
                 @for column in &part {
                     @let Formatted { value, error } = &column.cells[row];
                     @if column.is_names() { th.name scope="row" { (printable(value)) } } @else {
-                        td data-heading=(column.heading) { (value) @if let Some(error) = error { " " small { (error) } } }
+                        td data-heading=(column.heading) {
+                            (value) @if let Some(error) = error { " " small { (error) } }
+                        }
                     }
                 }
             } } }

@@ -20,8 +20,8 @@ pub fn environment(ranking: &Ranking) -> String {
 pub fn inconclusive_log(ranking: &Ranking) -> Option<String> {
     let p = significant(ranking.leader().inconclusive_log()?, 2);
     Some(format!(
-        "The log cannot tell its arms apart (p = {p} in a test of equal means), so it cannot show which strategy \
-         is better. The arms may still differ, by more than the numbers below suggest."
+        "The log cannot tell its arms apart (p = {p} in a test of equal means), so it cannot show which \
+         strategy is better. The arms may still differ, by more than the numbers below suggest."
     ))
 }
 
@@ -30,13 +30,13 @@ pub fn file(ranking: &Ranking) -> Option<String> {
     let source = match &ranking.environment.source {
         Source::Arms { .. } => return None,
         Source::Sequence { .. } => {
-            "Regret is the total of the table's top column minus the reward collected, so it is negative where \
-             changing arms earned more. The top column is the one with the largest total."
+            "Regret is the total of the table's top column minus the reward collected, so it is negative \
+             where changing arms earned more. The top column is the one with the largest total."
         }
         Source::Table { shuffle: true, .. } => "Each column's mean in the table is taken as its true mean.",
         Source::Table { shuffle: false, .. } => {
-            "An earlier release measured this regret against each column's overall mean, which misleads if the \
-             columns change over the rows. Run the spec again to measure it against what the rows paid."
+            "An earlier release measured this regret against each column's overall mean, which misleads if \
+             the columns change over the rows. Run the spec again to measure it against what the rows paid."
         }
         Source::Log { shrinkage: Some(_), .. } => {
             "The log's means are shrunk towards each other to allow for chance, and then taken as true."
@@ -46,7 +46,8 @@ pub fn file(ranking: &Ranking) -> Option<String> {
         }
     };
     Some(format!(
-        "{source} Intervals cover the simulation's noise given this file, and not the file's own sampling error."
+        "{source} Intervals cover the simulation's noise given this file, and not the file's own sampling \
+         error."
     ))
 }
 
@@ -65,8 +66,8 @@ pub fn scaled_defaults(ranking: &Ranking) -> Option<String> {
 /// What an earlier format of the folder cannot give.
 pub fn old_format(ranking: &Ranking) -> Option<String> {
     (ranking.is_experiment && !ranking.leader().folder.has_column("pick_bias")).then(|| {
-        "An earlier release wrote these results, so the winner's bias is left out, and so are false positives \
-         where means are drawn or move. Run the spec again to have them."
+        "An earlier release wrote these results, so the winner's bias is left out, and so are false \
+         positives where means are drawn or move. Run the spec again to have them."
             .into()
     })
 }

@@ -11,9 +11,9 @@ use itertools::Itertools;
 use std::collections::HashMap;
 
 /// What all stopping rules share.
-pub const METHOD: &str = "The chance of being best comes from a Beta posterior for each arm, once every arm has a \
-    reward. After a stop, the winner gets every remaining round. This is not a significance test: the threshold \
-    is no guarantee on the share of false positives.";
+pub const METHOD: &str = "The chance of being best comes from a Beta posterior for each arm, once every arm \
+    has a reward. After a stop, the winner gets every remaining round. This is not a significance test: the \
+    threshold is no guarantee on the share of false positives.";
 
 /// When the strategy stops, as the rest of a sentence that starts with its name.
 pub fn rule(result: &CellResult) -> Option<String> {

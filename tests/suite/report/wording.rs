@@ -127,7 +127,7 @@ fn a_table_in_order_can_have_negative_regret() {
 
 #[test]
 fn a_log_that_cannot_tell_its_arms_apart_gives_no_verdict() {
-    // The first log's means shrink to one value. The second's stay apart, and many trials would part the strategies.
+    // The first log's means shrink to one value, and the second's stay apart.
     for (log, p) in [(NOISY_LOG, "0.48"), ("arm,pulls,paid\nA,5000,130\nB,5000,160\n", "0.074")] {
         let (report, warning) = (log_study(log, ""), format!("The log cannot tell its arms apart (p = {p} "));
         let compare = |format| report.sandbox.ok(&format!("compare out --format {format}")).stdout;
