@@ -40,11 +40,11 @@ impl<'a> Ranking<'a> {
         &self.results[..most.min(self.results.len())]
     }
 
-    /// Counts from 1. Equal means share a rank.
-    pub fn rank(&self, result: &CellResult) -> usize {
+    /// Counts from 1, and equal means share a rank. A log that cannot tell its arms apart gives none.
+    pub fn rank(&self, result: &CellResult) -> Option<usize> {
         let is_ahead =
             |other: &CellResult| statistics::difference(result.regret.mean, other.regret.mean) > 0.0;
-        1 + self.results.partition_point(is_ahead)
+        result.inconclusive_log().is_none().then(|| 1 + self.results.partition_point(is_ahead))
     }
 
     /// The leader is chosen after seeing the results, so any pair could have been the one compared.

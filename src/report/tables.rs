@@ -19,8 +19,7 @@ pub fn strategies(results: &[CellResult], name: impl Fn(&CellResult) -> String) 
 /// Adds the rank, the mean regret and its interval of the strategies that the table has.
 pub fn with_regret(table: TextTable, ranking: &Ranking) -> TextTable {
     let (results, regret) = (ranking.top(table.rows()), measures::regret(ranking));
-    let rank =
-        |result| ranking.leader().inconclusive_log().is_none().then(|| ranking.rank(result).to_string());
+    let rank = |result| ranking.rank(result).map(|rank| rank.to_string());
     let estimates = results.iter().map(|result| Some(result.regret.estimate())).collect_vec();
     let (means, intervals) = text::in_columns(&estimates);
     table
@@ -55,8 +54,8 @@ pub fn with_differences(table: TextTable, differences: &[Option<Estimate>]) -> T
         )
         .column(
             "verdict",
-            "\"worse\" where that interval is above 0. Otherwise \"unclear\", which does not show that the \
-             two are equal.",
+            "\"worse\" where the difference has an interval, and it is above 0. Otherwise \"unclear\", which \
+             does not show that the two are equal.",
             differences.iter().map(|&difference| Some(judgement(difference?).to_owned())),
         )
 }

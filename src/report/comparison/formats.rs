@@ -16,7 +16,7 @@ struct ComparisonRow {
     environment: String,
     strategy: String,
     folder: String,
-    rank: usize,
+    rank: Option<usize>,
     trials: u64,
     regret_mean: f64,
     regret_low: Option<f64>,

@@ -16,8 +16,22 @@ impl Drawing {
         for shape in self.shapes() {
             draw(&mut image, shape, Transform::from_scale(zoom as f32, zoom as f32));
         }
-        image.encode_png().map_err(|error| error.to_string())
+        encoded(&image).map_err(|error| error.to_string())
     }
+}
+
+/// tiny-skia's own encoder would keep the alpha channel, and take longer than the drawing.
+fn encoded(image: &Pixmap) -> Result<Vec<u8>, png::EncodingError> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, image.width(), image.height());
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_filter(png::Filter::Up);
+    encoder.set_deflate_compression(png::DeflateCompression::Level(3));
+    let rgb = Vec::from_iter(image.pixels().iter().map(|pixel| [pixel.red(), pixel.green(), pixel.blue()]));
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(rgb.as_flattened())?;
+    writer.finish()?;
+    Ok(file)
 }
 
 fn draw(image: &mut Pixmap, shape: &Shape, zoom: Transform) {

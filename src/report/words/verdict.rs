@@ -14,7 +14,7 @@ pub fn verdict(ranking: &Ranking, differences: &[Option<Estimate>]) -> String {
         return setting::inconclusive_log(ranking).unwrap_or_else(|| equal_arms(ranking));
     }
     let behind = ranking.results.iter().zip(differences).filter_map(|(result, &lead)| Some((result, lead?)));
-    let (tied, behind): (Vec<_>, Vec<_>) = behind.partition(|(result, _)| ranking.rank(result) == 1);
+    let (tied, behind): (Vec<_>, Vec<_>) = behind.partition(|(result, _)| ranking.rank(result) == Some(1));
     let sentences = [
         Some(leaders(ranking, tied.iter().map(|(result, _)| result.name()))),
         behind.first().filter(|_| tied.is_empty()).map(|&(second, by)| lead(ranking, second, by)),

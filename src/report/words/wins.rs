@@ -16,7 +16,7 @@ pub fn wins(environments: &[Compared], total: usize) -> String {
     let (counted_in, others): (Vec<Compared>, Vec<Compared>) =
         environments.iter().partition(|(ranking, _)| why_not_counted(ranking).is_none());
     let (won, tied): (Vec<Compared>, Vec<Compared>) =
-        counted_in.iter().partition(|(ranking, _)| ranking.rank(&ranking.results[1]) > 1);
+        counted_in.iter().partition(|(ranking, _)| ranking.rank(&ranking.results[1]) != Some(1));
     let by_winner = won.into_iter().into_group_map_by(|(ranking, _)| ranking.leader().name());
     let winners =
         by_winner.into_iter().sorted_by_key(|(name, wins)| (Reverse(wins.len()), *name)).collect_vec();

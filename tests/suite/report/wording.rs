@@ -142,6 +142,7 @@ fn a_log_that_cannot_tell_its_arms_apart_gives_no_verdict() {
         assert!(
             records[1..].iter().all(|row| row["verdict"] == "unclear" && row["difference_low"].is_null())
         );
+        assert!(records.iter().all(|row| row["rank"].is_null()));
         assert_eq!(compare("csv").matches(",unclear,0.").count(), 2);
     }
 }
