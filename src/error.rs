@@ -13,6 +13,17 @@ pub enum Error {
     /// Work that could not be finished, or a difference that a check found.
     #[error("{0}")]
     Failed(String),
+    /// A strategy of your own that failed.
+    #[error("{place}: {source}")]
+    Strategy {
+        /// The cell, trial and round, in words.
+        place: String,
+        /// What the policy returned.
+        source: Box<dyn std::error::Error + Send + Sync>,
+    },
+    /// A run that its caller cancelled. Running into the same folder again carries on from the saved trials.
+    #[error("the run was cancelled")]
+    Cancelled,
     /// A file that could not be read or written.
     #[error("{}: {source}", path.display())]
     File {
@@ -22,6 +33,7 @@ pub enum Error {
         source: io::Error,
     },
     /// A table that polars could not build, read or write.
+    #[cfg(feature = "polars")]
     #[error(transparent)]
     Table(#[from] polars::error::PolarsError),
 }

@@ -16,21 +16,39 @@
 //! # Ok::<(), regret::Error>(())
 //! ```
 //!
-//! A [`Runner`] chooses the threads and the instruction set, neither of which changes any value. It
-//! can also run into a [`Folder`], which saves work as it goes and which the `regret` command reads.
+//! A [`Runner`] chooses the threads and the instruction set, neither of which changes any value. It reports
+//! progress and can be cancelled. It can also run into a [`Folder`], which saves work as it goes and which the
+//! `regret` command reads.
 //!
 //! ```
+//! use regret::report::Comparison;
 //! use regret::{Runner, Spec, Table};
 //!
-//! let spec = Spec::new().trials(100).horizon(500).environment([0.3, 0.5]).strategy("ucb1");
+//! let spec = Spec::new().trials(100).horizon(500).environment([0.3, 0.5]).strategy("ucb1").strategy("moss");
 //! # let path = tempfile::tempdir().unwrap();
 //! let folder = Runner::new().threads(2).run_into(&spec, &path)?;
 //! assert_eq!(folder.read(Table::Curves)?, spec.run()?.curves);
+//!
+//! Runner::new().verify(&path)?;
+//! let first_rounds = folder.replay(0, 42)?.steps(1..=10)?;
+//! println!("{}", Comparison::new(&[folder], Some("ucb1"))?.markdown());
 //! # Ok::<(), regret::Error>(())
 //! ```
+//!
+//! # Features
+//!
+//! | Feature | What it adds |
+//! | --- | --- |
+//! | none | Specs, CSV data, [`Runner::run_plain`] and [`Spec::replay`] |
+//! | `polars` | [`Results`], Parquet data and results folders |
+//! | `report` | The [`report`] module: summaries, comparisons, pages and figures. It includes `polars`. |
+//! | `cli` (the default) | The `regret` command. It includes `report`. |
 
 #![warn(missing_docs)]
+// The full build checks for unused code.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod engine;
@@ -40,19 +58,24 @@ mod expression;
 mod memory;
 mod probability;
 mod random;
+#[cfg(feature = "report")]
 pub mod report;
 mod results;
 mod simd;
 mod spec;
 mod strategy;
 
+pub use engine::Step;
+pub use environment::data::Data;
 pub use error::{Error, Result};
+pub use rand;
 pub use random::Stream;
-pub use results::{Folder, Results, Runner, Table};
+pub use results::{Columns, Estimate, Replay, Runner, Table, Tables};
 pub use simd::InstructionSet;
-pub use spec::{Overrides, Section, Spec, Study};
-pub use strategy::Policy;
-pub use {polars, rand};
+pub use spec::{Cell, Overrides, Section, Spec, Study, Value};
+pub use strategy::{FalliblePolicy, FastPath, Policy, PolicyError, Trials, Usage, VectorPolicy};
+#[cfg(feature = "polars")]
+pub use {polars, results::Folder, results::Results};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -28,6 +28,14 @@ pub fn available(threads: usize) -> u64 {
     [machine, cgroup, address_space].into_iter().flatten().min().unwrap_or(u64::MAX)
 }
 
+/// Fails with the [`shortfall`] if so many more bytes would not fit.
+pub fn check(needed: u64) -> Result<(), String> {
+    /// Asking the system takes longer than small jobs do.
+    const SURE_TO_FIT: u64 = 32 << 20;
+    let available = if needed > SURE_TO_FIT { available(0) } else { SURE_TO_FIT };
+    if needed <= available { Ok(()) } else { Err(shortfall(needed, available)) }
+}
+
 /// Says that something does not fit.
 pub fn shortfall(needed: u64, available: u64) -> String {
     format!("needs about {} of memory, and {} is available", HumanBytes(needed), HumanBytes(available))

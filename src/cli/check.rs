@@ -52,12 +52,12 @@ pub fn run(args: Args) -> Result<()> {
 
 /// One environment, and the rule of each strategy that meets it.
 fn describe(cells: &[Cell]) -> impl Iterator<Item = String> {
-    let stage = cells[0].stage();
+    let problem = cells[0].problem();
     let (arms, rounds) =
-        (counted(stage.arms as u64, "arm", "arms"), counted(stage.horizon, "round", "rounds"));
+        (counted(problem.arms as u64, "arm", "arms"), counted(problem.horizon, "round", "rounds"));
     let heading = format!("{}: {arms}, {rounds}", cells[0].environment_label.full);
-    let rules = cells.iter().flat_map(|cell| {
-        [format!("  {}", cell.strategy_label.full), format!("    {}", cell.strategy.describe(&cell.stage()))]
-    });
+    let rules = cells
+        .iter()
+        .flat_map(|cell| [format!("  {}", cell.strategy_label.full), format!("    {}", cell.rule())]);
     [String::new(), heading].into_iter().chain(rules)
 }

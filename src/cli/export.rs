@@ -37,7 +37,7 @@ type CellWriter<'a> = Box<dyn FnMut(&mut String) + 'a>;
 pub fn run(args: Args) -> Result<()> {
     let mut needs_header = true;
     Folder::open(&args.folder)?
-        .scan(args.table, |rows| print(to_csv(&rows, std::mem::take(&mut needs_header))?))
+        .scan(args.table, |rows, _| print(to_csv(&rows, std::mem::take(&mut needs_header))?))
 }
 
 fn to_csv(rows: &DataFrame, has_header: bool) -> Result<Vec<u8>> {

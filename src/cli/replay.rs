@@ -3,10 +3,9 @@
 use super::study::whole_number;
 use super::tell;
 use crate::error::{Error, Result, suggest};
-use crate::report::{Replay, printable, replay_page};
+use crate::report::{printable, replay_page, write_replay_csv};
+use crate::results::Folder;
 use crate::results::files::{self, FileKind};
-use crate::results::{Folder, Runner};
-use crate::simd::InstructionSet;
 use crate::spec::{Cell, Label, Study};
 use itertools::Itertools;
 use std::io;
@@ -44,13 +43,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let folder = Folder::open(&args.folder)?;
-    let study = folder.runnable_study()?;
-    let cell = choose_cell(&study, args.environment.as_deref(), args.strategy.as_deref())?;
-    let replay = Replay { study: &study, cell, trial: args.trial, set: InstructionSet::from_env()? };
-    let rounds = replay.rounds(args.from, args.to)?;
-    let number = study.cells.iter().position(|other| std::ptr::eq(other, cell)).expect("it is the study's");
-    Runner::new().threads(1).check_replayable(&folder, &study, number, args.trial)?;
-    let Some(path) = args.html else { return replay.write_csv(rounds, io::stdout().lock()) };
+    let cell = choose_cell(folder.study(), args.environment.as_deref(), args.strategy.as_deref())?;
+    let replay = folder.replay(folder.study().find_cell(cell.environment(), cell.strategy())?, args.trial)?;
+    let rounds = replay.checked(args.from..=args.to.unwrap_or(cell.horizon()))?;
+    let Some(path) = args.html else { return write_replay_csv(&replay, rounds, io::stdout().lock()) };
     files::check(&path, FileKind::ReplayPage)?;
     let page = files::sealed(&replay_page(&replay, rounds)?, FileKind::ReplayPage);
     files::write(&path, FileKind::ReplayPage, page.as_bytes())?;

@@ -4,8 +4,7 @@ use super::study::{FolderArgs, StudyArgs, ThreadArgs};
 use super::{print, progress};
 use crate::error::Result;
 use crate::report::{self, counted, printable};
-use crate::results::{Event, Folder, Shard, Table};
-use polars::prelude::AnyValue;
+use crate::results::{Folder, NO_INTEGER, Shard, Table, Values};
 use serde_json::{Map, Value, json};
 use std::time::Duration;
 
@@ -41,20 +40,21 @@ pub fn run(args: Args) -> Result<()> {
     let study = args.study.load()?;
     let path = args.folder.path(&study);
     let runner = args.threads.runner().overwrite(args.folder.overwrite).save_every(args.save_every);
-    let mut listener = progress::listener(args.quiet);
-    study.input_notes().into_iter().map(Event::Note).for_each(&mut listener);
+    let runner = if args.quiet { runner } else { progress::shown(runner) };
+    study.input_notes().iter().for_each(|note| runner.listener.note(note));
 
     if let Some(shard) = args.shard {
-        let played = counted(runner.run_shard(&study, &path, shard, &mut listener)?, "trial", "trials");
-        let next = "Run again without --shard to merge.";
-        listener(Event::Note(format!("Saved {played} in {}. {next}", path.display())));
+        let played = counted(runner.run_shard(&study, &path, shard)?, "trial", "trials");
+        runner
+            .listener
+            .note(&format!("Saved {played} in {}. Run again without --shard to merge.", path.display()));
         return Ok(());
     }
-    let completed = runner.complete(&study, &path, &mut listener)?;
+    let completed = runner.complete(&study, &path)?;
     drop(study);
-    report::write_after_run(&completed)?.into_iter().map(Event::Note).for_each(&mut listener);
+    report::write_after_run(&completed)?.iter().for_each(|note| runner.listener.note(note));
     let folder = completed.folder;
-    drop(listener);
+    drop(runner);
     if args.json {
         print(format!("{:#}\n", summary_json(&folder)?))
     } else if args.quiet {
@@ -66,18 +66,28 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn summary_json(folder: &Folder) -> Result<Value> {
-    let (study, summary) = (folder.study(), folder.read(Table::Summary)?);
-    let mut rows = vec![Map::new(); summary.height()];
-    for column in summary.columns() {
-        for (index, row) in rows.iter_mut().enumerate() {
-            let value = match column.get(index)? {
-                AnyValue::Float64(number) => number.into(),
-                AnyValue::Int64(number) => number.into(),
-                other => other.get_str().into(),
+    let (study, mut rows) = (folder.study(), Vec::new());
+    folder.scan(Table::Summary, |_, summary| {
+        let first = rows.len();
+        rows.resize(first + summary.height(), Map::new());
+        for column in &summary.0 {
+            // JSON makes NaN a null.
+            let values: Vec<Value> = match &column.values {
+                Values::Floats(values) => values.iter().map(|&value| value.into()).collect(),
+                Values::Integers(values) => {
+                    values.iter().map(|&value| (value != NO_INTEGER).then_some(value).into()).collect()
+                }
+                Values::Text(_) => {
+                    summary.text(&column.name).into_iter().flatten().map(Value::from).collect()
+                }
             };
-            row.insert(column.name().to_string(), value);
+            rows[first..]
+                .iter_mut()
+                .zip(values)
+                .for_each(|(row, value)| drop(row.insert(column.name.to_string(), value)));
         }
-    }
+        Ok(())
+    })?;
     let path = folder.path().to_string_lossy();
     Ok(json!({ "name": study.name, "folder": path, "seed": study.seed, "summary": rows }))
 }

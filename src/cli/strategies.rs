@@ -1,7 +1,7 @@
 //! `regret strategies`: the catalogue's records, for a terminal or as the manual's page.
 
 use crate::error::{Error, Result, suggest};
-use crate::strategy::{CATALOGUE, Domain, Fallback, Kind, Parameter, SHARED, Setting};
+use crate::strategy::{CATALOGUE, Domain, Fallback, Kind, Parameter, Setting, shared_keys};
 use itertools::Itertools;
 
 const INTRODUCTION: &str = include_str!("strategies.md");
@@ -71,7 +71,7 @@ fn page() -> String {
         let facts = format!("- Source: {}\n- Default `warm_up`: {}\n", escape(kind.source), kind.warm_up);
         format!("## `{}`\n\n{}\n\n{keys}{facts}- Shared keys: {shared}\n\n", kind.name, escape(&rule(kind)))
     };
-    let shared = table(SHARED.iter().map(|&key| (key, fallback(key))));
+    let shared = table(shared_keys().map(|key| (key, fallback(key))));
     format!(
         "{INTRODUCTION}\n{}## Shared keys\n\n{}\n",
         CATALOGUE.iter().map(section).join(""),
@@ -125,7 +125,7 @@ fn allowed(key: &Parameter) -> String {
     match key.domain {
         Domain::Number(bounds) => bounds.to_string(),
         Domain::Flag => "true or false".into(),
-        Domain::Word(words) => words.iter().map(|word| format!("{word:?}")).join(" or "),
+        Domain::Word(words) => words().iter().map(|word| format!("{word:?}")).join(" or "),
         Domain::Pairs(bounds) => format!("a pair for each arm, each {bounds}"),
         Domain::Formula => "an expression".into(),
     }

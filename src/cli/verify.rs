@@ -2,7 +2,7 @@
 
 use super::study::{ThreadArgs, whole_number};
 use super::{print, progress};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::report::counted;
 use std::path::PathBuf;
 
@@ -23,10 +23,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    if args.sample == Some(0) {
-        return Err(Error::Input("--sample must be at least 1".into()));
-    }
-    let trials = args.threads.runner().verify(&args.folder, args.sample, &mut progress::listener(false))?;
+    let runner = progress::shown(args.threads.runner());
+    let trials = match args.sample {
+        Some(trials) => runner.verify_sample(&args.folder, trials)?,
+        None => runner.verify(&args.folder)?,
+    };
+    drop(runner);
     let trials = counted(trials, "trial", "trials");
     print(format!("Verified: {trials} ran again to the same values, and the tables match their hashes.\n"))
 }

@@ -1,67 +1,77 @@
-//! Batches taken whole. A strategy learns nothing inside one, so its pulls there have a known law.
+//! Batches drawn whole. A strategy learns nothing inside one, so its pulls there have a known distribution.
 
-use super::feedback::known_after;
-use super::trail::Trail;
-use super::trial::{Concluder, Trial};
-use super::{Simulation, Watch};
+use super::pending::known_after;
+use super::scalar::ScalarTrial;
+use super::trial::{OutcomeBuilder, Trial};
+use super::{Observer, Simulation};
 use crate::environment::Environment;
 use crate::error::Result;
-use crate::strategy::{Course, Plan, Sheet, Tally};
+use crate::strategy::{Agent, Allocation, Build, FastPath, LeapingTrial, Probabilities, Tally, TallyGrid};
 use std::collections::VecDeque;
 
-/// Rounds whose rewards are all learnt at once.
-struct Pending {
+/// Consecutive rounds whose rewards are all learnt at the same time.
+struct PendingSpan {
     rounds: u64,
-    last: u64,
-    tallies: Sheet,
-    notes: Vec<f64>,
+    last_round: u64,
+    tallies: TallyGrid,
+    propensities: Vec<f64>,
 }
 
-pub fn play(simulation: &Simulation, numbers: &[u64], watch: &mut dyn Watch) -> Result<()> {
+pub fn play(
+    simulation: &Simulation,
+    build: Build<dyn Probabilities>,
+    numbers: &[u64],
+    observer: &mut dyn Observer,
+) -> Result<()> {
     let (environment, lanes) = (simulation.environment, simulation.lanes(numbers));
-    let (mut player, mut arms) = (simulation.player(&lanes), lanes.row(0));
+    let mut agent =
+        Agent::new(simulation.strategy, simulation.cell.problem(), &simulation.plan, &lanes, build);
     let mut trials: Vec<Trial> = numbers.iter().map(|&number| Trial::new(simulation, number)).collect();
-    let (mut round, mut pending, mut plans) = (0, VecDeque::new(), Vec::new());
+    let (mut round, mut pending, mut allocations) = (0, VecDeque::new(), Vec::new());
     while round < environment.horizon {
-        if plans.is_empty() {
-            player
-                .choose(round + 1, None, &mut arms)
-                .map_err(|fault| simulation.failure(fault, numbers, round + 1))?;
-            plans.extend((0..lanes.used).map(|lane| player.plan(round + 1, lane)));
+        if allocations.is_empty() {
+            // The choice itself is not used, but it brings the rule's probabilities up to date.
+            let chosen = agent.choose(round + 1, None, &mut lanes.row(0));
+            chosen.map_err(|error| simulation.failure(error, numbers, round + 1))?;
+            allocations.extend((0..lanes.used).map(|lane| agent.allocation(round + 1, lane)));
         }
-        let milestone = player.next_milestone(round).unwrap_or(u64::MAX);
-        let (last, mut tallies) = (next_cut(environment, round).min(milestone), Sheet::new(&lanes));
-        for (lane, (trial, plan)) in trials.iter_mut().zip(&plans).enumerate() {
+        let agents_cut = agent.next_cut(round).unwrap_or(u64::MAX);
+        let (last_round, mut tallies) =
+            (next_cut(environment, round).min(agents_cut), TallyGrid::new(&lanes));
+        for (lane, (trial, allocation)) in trials.iter_mut().zip(&allocations).enumerate() {
             let before = trial.tallies.clone();
-            let mut trail = Trail::new(simulation, trial, round..last, watch);
-            match plan {
-                Plan::Mixed(chances) => trail.mix(chances, last - round),
-                Plan::Dealt { arms, shuffled } => trail.deal(arms, *shuffled),
+            let mut scalar = ScalarTrial::new(simulation, trial, round..last_round, observer);
+            match allocation {
+                Allocation::Random(probabilities) => scalar.pull_at_random(probabilities, last_round - round),
+                Allocation::RoundRobin { arms, shuffled } => scalar.pull_in_turn(arms, *shuffled),
             }
-            trail.report()?;
+            scalar.report()?;
             let gain =
                 |(now, before): (&Tally, Tally)| Tally { n: now.n - before.n, sum: now.sum - before.sum };
             tallies.set_lane(lane, trial.tallies.iter().zip(before).map(gain));
         }
-        let notes = player.notes().unwrap_or_default().to_vec();
-        if last <= known_after(environment, environment.horizon) {
-            pending.push_back(Pending { rounds: last - round, last, tallies, notes });
+        if last_round <= known_after(environment, environment.horizon) {
+            let propensities = agent.propensities().unwrap_or_default().to_vec();
+            pending.push_back(PendingSpan { rounds: last_round - round, last_round, tallies, propensities });
         }
-        round = last;
+        round = last_round;
         if round <= environment.horizon {
-            while let Some(due) = pending.pop_front_if(|next| next.last <= known_after(environment, round)) {
-                player.absorb(due.rounds, &due.tallies, &due.notes);
-                plans.clear();
+            while let Some(due) =
+                pending.pop_front_if(|next| next.last_round <= known_after(environment, round))
+            {
+                agent.learn_batch(due.rounds, &due.tallies, &due.propensities);
+                allocations.clear();
             }
-            player.look(round);
-            if round == milestone {
-                plans.clear();
+            agent.look(round);
+            if round == agents_cut {
+                allocations.clear();
             }
         }
     }
-    let mut concluder = Concluder::new(simulation);
+    observer.took(FastPath::WholeBatches);
+    let mut outcomes = OutcomeBuilder::new(simulation);
     for (lane, trial) in trials.iter().enumerate() {
-        concluder.conclude(trial, None, player.decision(lane), watch);
+        outcomes.report(trial, None, agent.decision(lane), observer);
     }
     Ok(())
 }

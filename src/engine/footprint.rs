@@ -1,9 +1,10 @@
 //! The memory that playing a cell takes, and how many trials a group can then hold.
 
-use super::feedback::most_waiting;
-use super::{Pace, Simulation, leaps};
+use super::pending::most_waiting;
+use super::{Simulation, leaps};
 use crate::environment::Environment;
 use crate::simd::{MAX_WIDTH, VECTOR};
+use crate::strategy::{FastPath, Forgetting, Pace};
 
 /// The most slots in a group: those that fit the first cache if each round reads them all, and otherwise
 /// those that fit the second.
@@ -24,10 +25,13 @@ impl Simulation<'_> {
     pub fn footprint(&self, trials: usize) -> [(&'static str, u64); 4] {
         let (environment, arms) = (self.environment, self.arms as u64);
         let (trials, lanes) = (trials as u64, trials.next_multiple_of(VECTOR) as u64);
-        let waiting = match self.pace {
+        let waiting = match self.plan.pace {
             // Each batch is cut in two, and each part has a count, a sum and a probability for each arm.
-            Pace::Batches => lanes * 2 * 24 * arms * most_waiting(environment).div_ceil(environment.batch),
-            _ => trials * 12 * most_waiting(environment) + trials * self.note_bytes(),
+            Pace::WholeBatches(_) => {
+                lanes * 2 * 24 * arms * most_waiting(environment).div_ceil(environment.batch)
+            }
+            // Each pull has an arm, a reward, and perhaps a probability.
+            Pace::Steps | Pace::Leaps(_) => trials * 20 * most_waiting(environment),
         };
         [
             ("arms", lanes * arms * (BYTES_PER_ARM + self.strategy.bytes_per_arm())),
@@ -37,17 +41,19 @@ impl Simulation<'_> {
         ]
     }
 
-    fn note_bytes(&self) -> u64 {
-        if self.strategy.takes_notes() { 8 * most_waiting(self.environment) } else { 0 }
-    }
-
     /// The trials in a group: fewer where each one keeps much, so that they stay in the caches.
     pub fn width(&self) -> usize {
         let Environment { batch, delay, .. } = *self.environment;
-        let remembered = self.strategy.number("window").unwrap_or(0.0) as u64 + batch + delay;
-        let reads_all = self.strategy.searches(self.arms) || self.environment.moves();
+        let (window, is_rescored) = match self.strategy.forgetting() {
+            Forgetting::Window(length) => (length, true),
+            Forgetting::Discount(_) => (0, true),
+            Forgetting::Never | Forgetting::StepSize(_) => (0, false),
+        };
+        let scans = !self.plan.takes(FastPath::CachedLeader) && !self.plan.takes(FastPath::Tree);
+        let (remembered, reads_all) =
+            (window + batch + delay, scans || is_rescored || self.environment.moves());
         let mut lanes = if reads_all { SLOTS_SEARCHED } else { SLOTS_HELD } / self.arms;
-        if !self.may_leap() {
+        if !self.skips_rounds() {
             lanes = lanes.min((MOST_REMEMBERED / remembered) as usize);
         }
         let mut width = 1 << lanes.clamp(VECTOR, MAX_WIDTH).ilog2();
@@ -59,10 +65,10 @@ impl Simulation<'_> {
 
     /// How many rounds past `round` one trial of a group may get before all the others have reached it.
     pub fn lead(&self, round: u64) -> u64 {
-        match self.pace {
+        match self.plan.pace {
             Pace::Steps => 0,
             Pace::Leaps(leaping) => leaps::first_checkpoint(self, leaping).max(round / 4),
-            Pace::Batches => self.environment.batch,
+            Pace::WholeBatches(_) => self.environment.batch,
         }
     }
 }

@@ -1,164 +1,142 @@
-//! Trials that step through the rounds together, one in each vector lane.
+//! Trials that go through the rounds together, one in each vector lane.
 
-use super::feedback::Feedback;
-use super::ledger::Ledger;
-use super::sprint::{Leg, Sprint};
-use super::trial::{Account, Concluder, Trial};
-use super::{Simulation, View, Watch};
+use super::regret::RegretRows;
+use super::round::{Progress, Rounds, Stepper};
+use super::trial::{OutcomeBuilder, Trial};
+use super::{Observer, Simulation, Snapshot};
 use crate::environment::World;
 use crate::error::Result;
 use crate::random::Lanes;
 use crate::simd::{Grid, Row, sum_of_counts, vectorized};
-use crate::strategy::{Player, Sheet, Tallies};
+use crate::strategy::{FastPath, TallyGrid};
 use itertools::izip;
 
-/// About how many arm-rounds pass between reports of progress.
+/// About how many rounds times arms pass between reports of progress.
 const BETWEEN_REPORTS: u64 = 1 << 14;
 
 pub struct Group<'a> {
+    stepper: Stepper<'a>,
+    watched: Watched<'a>,
+}
+
+/// The part of a group that an observer is shown.
+struct Watched<'a> {
     simulation: &'a Simulation<'a>,
     trials: &'a [u64],
     lanes: Lanes,
-    round: u64,
-    /// The round after which a sprint may next begin or end.
-    leg_end: u64,
-    world: World<'a>,
-    player: Player<'a>,
-    feedback: Feedback<'a>,
-    keeper: Keeper,
-    ledger: Ledger,
-    moves: bool,
-    arms: Row<u32>,
-    rewards: Row<f64>,
+    progress: Progress<'a>,
     gaps: Grid<f64>,
+    /// Each arm's pulls, summed over the trials.
     pulls: Vec<u64>,
 }
 
-/// Who has the pulls and rewards so far.
-enum Keeper {
-    /// It has learnt just those.
-    Player,
-    Group(Tallies),
-    Sprint(Box<dyn Sprint>),
-}
-
-impl Keeper {
-    fn pulls<'a>(&'a mut self, player: &'a mut Player) -> &'a [f64] {
-        if let Self::Sprint(sprint) = self { sprint.pulls() } else { &self.tallies(player).n }
-    }
-
-    fn tallies<'a>(&'a mut self, player: &'a mut Player) -> &'a Sheet {
-        match self {
-            Self::Player => player.tallies(),
-            Self::Group(tallies) => tallies.all(),
-            Self::Sprint(sprint) => sprint.tallies(),
-        }
-    }
-}
-
 impl<'a> Group<'a> {
-    /// Trials at their start, or taken up after a round with these tallies.
+    /// Trials at their start, or `resumed` after a round with the tallies that they had then.
     pub fn new(simulation: &'a Simulation, trials: &'a [u64], resumed: Option<(u64, &[&mut Trial])>) -> Self {
         let (environment, lanes) = (simulation.environment, simulation.lanes(trials));
         let branch = resumed.map_or_else(|| lanes.clone(), |(round, _)| lanes.branch(round));
-        let mut player = simulation.player(&branch);
+        let mut stepper = Stepper::new(simulation, &branch);
         if let Some((round, states)) = resumed {
-            let mut tallies = Sheet::new(&lanes);
+            let mut tallies = TallyGrid::new(&lanes);
             for lane in 0..lanes.width {
                 tallies.set_lane(lane, states[lane.min(lanes.used - 1)].tallies.iter().copied());
             }
-            player.catch_up(round, &tallies);
+            stepper.agent.catch_up(round, &tallies);
         }
-        let learns_all = environment.is_immediate() && player.learns_rewards_as_paid();
-        Self {
-            simulation,
-            trials,
+        let progress = Progress {
             round: resumed.map_or(0, |(round, _)| round),
-            leg_end: 0,
             world: World::new(environment, &lanes, &branch),
-            feedback: Feedback::new(environment, &player, &lanes),
-            player,
-            keeper: if learns_all { Keeper::Player } else { Keeper::Group(Tallies::new(&lanes)) },
-            ledger: Ledger::new(lanes.width),
-            moves: environment.moves(),
+            regret: RegretRows::new(&lanes, environment.moves()),
             arms: Row::of(0),
             rewards: Row::of(0.0),
-            gaps: lanes.row(0.0),
-            pulls: vec![0; lanes.arms],
-            lanes,
-        }
-    }
-
-    pub fn step_to(&mut self, last: u64, watch: &mut dyn Watch) -> Result<()> {
-        let between_reports = BETWEEN_REPORTS.div_ceil(self.lanes.arms as u64);
-        let (mut next_seen, mut reported) = (watch.next_round(self.round), self.round);
-        while self.round < last {
-            if self.round >= self.leg_end {
-                self.begin_leg(watch);
-            }
-            let next_report = last.min(reported + between_reports);
-            self.play_to(next_report.min(next_seen).min(self.leg_end))?;
-            if self.round == next_seen {
-                self.show(watch)?;
-                next_seen = watch.next_round(self.round);
-            }
-            if self.round == next_report {
-                watch.progress((self.round - reported) * self.lanes.used as u64)?;
-                reported = self.round;
-            }
-        }
-        Ok(())
-    }
-
-    fn begin_leg(&mut self, watch: &dyn Watch) {
-        if let Keeper::Sprint(sprint) = &mut self.keeper {
-            self.player.catch_up(self.round, sprint.tallies());
-            self.keeper = Keeper::Player;
-        }
-        // A sprint keeps no single reward.
-        let leg = if watch.wants_rewards() { Leg::STEPS } else { Leg::after(self.round, self.simulation) };
-        if let Some(sprint) = leg.sprint(&self.lanes, self.player.tallies(), &mut self.world) {
-            self.keeper = Keeper::Sprint(sprint);
-        }
-        self.leg_end = leg.end;
-    }
-
-    fn play_to(&mut self, last: u64) -> Result<()> {
-        let Keeper::Sprint(sprint) = &mut self.keeper else {
-            return (self.round..last).try_for_each(|_| self.step());
         };
-        sprint.run(last - self.round, &mut self.player, self.world.coins(), &mut self.arms);
-        self.world.follow(&self.arms);
-        self.round = last;
+        let (gaps, pulls) = (lanes.row(0.0), vec![0; lanes.arms]);
+        Self { stepper, watched: Watched { simulation, trials, lanes, progress, gaps, pulls } }
+    }
+
+    /// Plays in fused rounds where the plan has them, and otherwise steps.
+    pub fn play_to(&mut self, last: u64, observer: &mut dyn Observer) -> Result<()> {
+        let simulation = self.watched.simulation;
+        // A fused round keeps no single reward.
+        if simulation.plan.takes(FastPath::FusedRounds) && !observer.wants_rewards() {
+            self.watched.play(&mut self.stepper, last.min(simulation.warm_up_rounds()), observer)?;
+            while self.watched.progress.round < last && self.play_fused(last, observer)? {}
+        }
+        self.watched.play(&mut self.stepper, last, observer)?;
+        self.stepper.agent.fast_paths.iter().for_each(|&path| observer.took(path));
         Ok(())
     }
 
-    fn step(&mut self) -> Result<()> {
-        self.round += 1;
-        let (round, set, width) = (self.round, self.lanes.set, self.lanes.width);
-        let mut own = if let Keeper::Group(tallies) = &mut self.keeper { Some(tallies) } else { None };
-        let chosen = self.player.choose(round, own.as_deref_mut(), &mut self.arms[..width]);
-        chosen.map_err(|fault| self.simulation.failure(fault, self.trials, round))?;
-        self.world.pay(round, &self.arms, &mut self.rewards);
-        if let Some(tallies) = own {
-            tallies.count(&self.world.slots, &self.rewards);
+    /// Plays as far towards `last` as one kernel can, and says whether there was a kernel.
+    fn play_fused(&mut self, last: u64, observer: &mut dyn Observer) -> Result<bool> {
+        let (Progress { round, world, .. }, width) = (&mut self.watched.progress, self.watched.lanes.width);
+        let Some(sampler) = world.sampler.as_bernoulli() else { return Ok(false) };
+        let threshold = |slot| sampler.threshold(slot % width, world.means[slot]);
+        let Some(mut kernel) = self.stepper.agent.kernel(*round, &threshold) else { return Ok(false) };
+        let last = last.min(kernel.last_round());
+        self.watched.play(&mut kernel, last, observer)?;
+        kernel.fast_paths().iter().for_each(|&path| observer.took(path));
+        let tallies = kernel.into_tallies();
+        self.stepper.agent.catch_up(last, &tallies);
+        Ok(true)
+    }
+
+    /// Copies out each trial's pulls and rewards.
+    pub fn save(mut self, trials: &mut [&mut Trial]) {
+        let tallies = self.stepper.tallies();
+        for (lane, trial) in trials.iter_mut().enumerate() {
+            trial.tallies.clear();
+            trial.tallies.extend(tallies.lane(lane));
         }
-        if self.moves {
-            self.ledger.enter(set, &self.world, &*self.rewards);
+    }
+
+    /// Tells the observer how each trial ended, for trials that never leapt.
+    pub fn finish(mut self, observer: &mut dyn Observer) {
+        let Watched { simulation, trials, lanes, progress: Progress { world, regret, .. }, .. } =
+            &self.watched;
+        let beliefs = |lane| (self.stepper.agent.decision(lane), self.stepper.agent.remembered(lane));
+        let beliefs: Vec<_> = (0..lanes.used).map(beliefs).collect();
+        let (tallies, mut outcomes, mut trial) =
+            (self.stepper.tallies(), OutcomeBuilder::new(simulation), Trial::default());
+        for (lane, (&number, (decision, remembered))) in izip!(*trials, beliefs).enumerate() {
+            (trial.number, trial.remembered) = (number, remembered);
+            trial.tallies.clear();
+            trial.tallies.extend(tallies.lane(lane));
+            trial.means.clear();
+            trial.means.extend(world.means.lane(lane, lanes.width));
+            outcomes.report(&trial, regret.summed(lane), decision, observer);
         }
-        self.feedback.pass(round, &self.world.slots, &self.rewards, &mut self.player);
-        self.player.look(round);
+    }
+}
+
+impl Watched<'_> {
+    /// Plays up to round `last`, with pauses to show the observer its rounds and to report progress.
+    fn play(&mut self, rounds: &mut dyn Rounds, last: u64, observer: &mut dyn Observer) -> Result<()> {
+        let between_reports = BETWEEN_REPORTS.div_ceil(self.lanes.arms as u64);
+        let (mut next_shown, mut reported) = (observer.next_round(self.progress.round), self.progress.round);
+        while self.progress.round < last {
+            let next_report = last.min(reported + between_reports);
+            let played = rounds.play_to(next_report.min(next_shown), &mut self.progress);
+            let round = self.progress.round;
+            played.map_err(|error| self.simulation.failure(error, self.trials, round))?;
+            if round == next_shown {
+                self.show(rounds.pulls(), observer)?;
+                next_shown = observer.next_round(round);
+            }
+            if round == next_report {
+                observer.progress((round - reported) * self.lanes.used as u64)?;
+                reported = round;
+            }
+        }
         Ok(())
     }
 
-    fn show(&mut self, watch: &mut dyn Watch) -> Result<()> {
-        let (&Lanes { set, width, used, .. }, world) = (&self.lanes, &self.world);
-        let counts = self.keeper.pulls(&mut self.player);
-        if !self.moves {
-            self.ledger.settle(set, counts, world);
-        }
+    fn show(&mut self, counts: &[f64], observer: &mut dyn Observer) -> Result<()> {
+        let Lanes { set, width, used, .. } = self.lanes;
+        let Progress { round, world, regret, arms, rewards } = &mut self.progress;
+        regret.update(counts, world);
         // A table in order says what each pull pays, so there the reward takes the place of the mean.
-        let means = if world.best_column.is_some() { &self.rewards } else { &world.pulled };
+        let means = if world.best_column.is_some() { &*rewards } else { &world.pulled_means };
         let optimal = vectorized!(set, {
             match &world.best_column {
                 Some(best) => {
@@ -170,45 +148,19 @@ impl<'a> Group<'a> {
             for (pulls, counts) in izip!(&mut self.pulls, counts.chunks_exact(width)) {
                 *pulls = sum_of_counts(&counts[..used]);
             }
-            izip!(&world.best[..used], &*world.pulled).filter(|(best, mean)| best == mean).count() as u64
+            izip!(&world.best[..used], &*world.pulled_means).filter(|(best, mean)| best == mean).count()
+                as u64
         });
-        watch.see(&View {
-            round: self.round,
-            arm: &self.arms[..used],
-            reward: &self.rewards[..used],
+        observer.see(&Snapshot {
+            round: *round,
+            arm: &arms[..used],
+            reward: &rewards[..used],
             mean: &means[..used],
             optimal,
             gap: &self.gaps[..used],
-            regret: &self.ledger.regret[..used],
-            expected: &self.ledger.expected[..used],
+            regret: &regret.regret[..used],
+            expected: &regret.expected[..used],
             pulls: &self.pulls,
         })
-    }
-
-    /// Copies out each trial's pulls and rewards.
-    pub fn save(mut self, trials: &mut [&mut Trial]) {
-        let tallies = self.keeper.tallies(&mut self.player);
-        for (lane, trial) in trials.iter_mut().enumerate() {
-            trial.tallies.clear();
-            trial.tallies.extend(tallies.lane(lane));
-        }
-    }
-
-    /// Tells how each trial ended, for trials that never leapt.
-    pub fn conclude(mut self, watch: &mut dyn Watch) {
-        let choose = |lane| (self.player.decision(lane), self.player.remembered(lane));
-        let decisions: Vec<_> = (0..self.lanes.used).map(choose).collect();
-        let (tallies, Ledger { regret, optimal_pulls, .. }) =
-            (self.keeper.tallies(&mut self.player), &self.ledger);
-        let (mut concluder, mut trial) = (Concluder::new(self.simulation), Trial::default());
-        for (lane, (&number, (decision, remembered))) in izip!(self.trials, decisions).enumerate() {
-            (trial.number, trial.remembered) = (number, remembered);
-            trial.tallies.clear();
-            trial.tallies.extend(tallies.lane(lane));
-            trial.means.clear();
-            trial.means.extend(self.world.means.lane(lane, self.lanes.width));
-            let account = Account { regret: regret[lane], optimal_pulls: optimal_pulls[lane] as u64 };
-            concluder.conclude(&trial, self.moves.then_some(account), decision, watch);
-        }
     }
 }

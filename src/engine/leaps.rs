@@ -1,23 +1,25 @@
-//! At fixed rounds, each trial decides from its own state whether to leap until the next.
-//! Those that do not are regrouped into full vectors.
+//! Moving trials between leaping and stepping.
+//!
+//! At fixed checkpoints, each trial decides from its own state whether to leap until the next one. The rounds
+//! between two checkpoints are an epoch. The trials that step through an epoch are regrouped into full vectors.
 
 use super::group::Group;
-use super::trail::Trail;
-use super::trial::{Concluder, Trial};
-use super::{Simulation, Watch};
+use super::scalar::ScalarTrial;
+use super::trial::{OutcomeBuilder, Trial};
+use super::{Observer, Simulation};
 use crate::error::Result;
-use crate::random::{Key, Purpose};
-use crate::spec::Leap;
-use crate::strategy::{Leaper, Leaping};
+use crate::random::{Purpose, StreamKey};
+use crate::strategy::FastPath;
+use crate::strategy::{LeapRecord, Leaper};
 use std::ops::Range;
 
 /// The most arms, over all trials, whose tallies are held at once.
 const MAX_TALLIES: usize = 1 << 18;
 const LEAPS_BETWEEN_REPORTS: usize = 4096;
 
-pub fn first_checkpoint(simulation: &Simulation, leaping: Leaping) -> u64 {
-    let earliest = if simulation.leap == Leap::Always { 1 } else { leaping.earliest };
-    simulation.strategy.warm_up_rounds(simulation.arms).max(earliest)
+pub fn first_checkpoint(simulation: &Simulation, leaping: LeapRecord) -> u64 {
+    let earliest = if simulation.plan.forces(FastPath::Leaps) { 1 } else { leaping.earliest };
+    simulation.warm_up_rounds().max(earliest)
 }
 
 /// There are four to each doubling of the rounds.
@@ -25,7 +27,12 @@ fn next_checkpoint(round: u64) -> u64 {
     (round + 1).next_multiple_of((1 << round.ilog2() >> 2).max(1))
 }
 
-pub fn play(simulation: &Simulation, leaping: Leaping, trials: &[u64], watch: &mut dyn Watch) -> Result<()> {
+pub fn play(
+    simulation: &Simulation,
+    leaping: LeapRecord,
+    trials: &[u64],
+    observer: &mut dyn Observer,
+) -> Result<()> {
     let mut leaper = (leaping.build)(simulation.strategy, simulation.arms);
     for numbers in trials.chunks((MAX_TALLIES / simulation.arms).next_multiple_of(simulation.width())) {
         let mut trials: Vec<Trial> = numbers.iter().map(|&number| Trial::new(simulation, number)).collect();
@@ -33,17 +40,17 @@ pub fn play(simulation: &Simulation, leaping: Leaping, trials: &[u64], watch: &m
         while epoch.start < simulation.environment.horizon {
             let mut stepping = Vec::new();
             for trial in &mut trials {
-                if epoch.start == 0 || !leap(simulation, &mut *leaper, trial, epoch.clone(), watch)? {
+                if epoch.start == 0 || !leap(simulation, &mut *leaper, trial, epoch.clone(), observer)? {
                     stepping.push(trial);
                 }
             }
             for group in stepping.chunks_mut(simulation.width()) {
-                step(simulation, group, epoch.clone(), watch)?;
+                step(simulation, group, epoch.clone(), observer)?;
             }
             epoch = epoch.end..next_checkpoint(epoch.end);
         }
-        let mut concluder = Concluder::new(simulation);
-        trials.iter().for_each(|trial| concluder.conclude(trial, None, None, watch));
+        let mut outcomes = OutcomeBuilder::new(simulation);
+        trials.iter().for_each(|trial| outcomes.report(trial, None, None, observer));
     }
     Ok(())
 }
@@ -54,23 +61,25 @@ fn leap(
     leaper: &mut dyn Leaper,
     trial: &mut Trial,
     epoch: Range<u64>,
-    watch: &mut dyn Watch,
+    observer: &mut dyn Observer,
 ) -> Result<bool> {
-    let (key, eager) = (Key::of_trial(simulation.seed, trial.number), simulation.leap == Leap::Always);
+    let (key, eager) =
+        (StreamKey::of_trial(simulation.seed, trial.number), simulation.plan.forces(FastPath::Leaps));
     let mut stream = key.purpose(Purpose::Leaps).child(epoch.start).stream();
-    let mut trail = Trail::new(simulation, trial, epoch, watch);
-    if !leaper.begin(&trail, eager) && !eager {
+    let mut scalar = ScalarTrial::new(simulation, trial, epoch, observer);
+    if !leaper.begin(&scalar, eager) && !eager {
         return Ok(false);
     }
-    while !trail.is_over() {
+    while !scalar.is_over() {
         for _ in 0..LEAPS_BETWEEN_REPORTS {
-            leaper.leap(&mut trail, &mut stream);
-            if trail.is_over() {
+            leaper.leap(&mut scalar, &mut stream);
+            if scalar.is_over() {
                 break;
             }
         }
-        trail.report()?;
+        scalar.report()?;
     }
+    observer.took(FastPath::Leaps);
     Ok(true)
 }
 
@@ -78,11 +87,11 @@ fn step(
     simulation: &Simulation,
     trials: &mut [&mut Trial],
     epoch: Range<u64>,
-    watch: &mut dyn Watch,
+    observer: &mut dyn Observer,
 ) -> Result<()> {
     let numbers: Vec<u64> = trials.iter().map(|trial| trial.number).collect();
     let mut group = Group::new(simulation, &numbers, (epoch.start > 0).then_some((epoch.start, trials)));
-    group.step_to(epoch.end.min(simulation.environment.horizon), watch)?;
+    group.play_to(epoch.end.min(simulation.environment.horizon), observer)?;
     group.save(trials);
     Ok(())
 }

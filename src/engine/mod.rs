@@ -1,31 +1,31 @@
 //! Plays trials. It knows no strategy by name, and nothing of threads or files.
 //!
-//! A `Group` steps through rounds with a trial in each vector lane, in a `sprint` where it can. A `Trail`
-//! takes one trial through stretches of many rounds. `leaps` moves trials between the two, and `batches`
-//! takes batches whole.
+//! `round` is the one round of every problem, and a `Group` plays it with a trial in each vector lane. A
+//! `ScalarTrial` takes one trial through spans of many rounds at once. `leaps` moves trials between the two,
+//! and `batches` draws batches whole.
 
 mod batches;
-mod feedback;
 mod footprint;
 mod group;
 mod leaps;
-mod ledger;
+mod observer;
+mod pending;
+mod regret;
 mod replay;
-mod sprint;
-mod stretch;
-mod trail;
+mod round;
+mod scalar;
+mod span;
 mod trial;
-mod watch;
 
+pub use observer::{Observer, Outcome, Snapshot};
 pub use replay::Step;
-pub use watch::{Outcome, View, Watch};
 
 use crate::environment::Environment;
 use crate::error::{Error, Result};
 use crate::random::Lanes;
 use crate::simd::InstructionSet;
-use crate::spec::{Cell, Leap, Study};
-use crate::strategy::{Fault, Leaping, Player, Strategy};
+use crate::spec::{Cell, Study};
+use crate::strategy::{LaneError, Pace, Plan, Strategy};
 use group::Group;
 
 /// Rises with any change that moves a seeded value.
@@ -38,44 +38,39 @@ pub struct Simulation<'a> {
     strategy: &'a Strategy,
     arms: usize,
     seed: u64,
-    leap: Leap,
+    plan: Plan,
     pub set: InstructionSet,
-    pace: Pace,
     /// The most bytes that a group may take.
     memory: u64,
 }
 
-/// How a cell's rounds are taken. It never depends on the horizon.
-#[derive(Clone, Copy)]
-enum Pace {
-    Steps,
-    Leaps(Leaping),
-    Batches,
-}
-
 impl<'a> Simulation<'a> {
     pub fn new(study: &'a Study, cell: &'a Cell, set: InstructionSet) -> Self {
-        let (environment, strategy, leap) = (&*cell.environment, &cell.strategy, study.leap);
-        let arms = environment.arm_count();
-        let pace = if leap == Leap::Never || !environment.is_stationary_bernoulli() {
-            Pace::Steps
-        } else if let Some(leaping) = strategy.leaping().filter(|_| environment.is_immediate()) {
-            Pace::Leaps(leaping)
-        } else if cell.takes_batches_whole(leap) {
-            Pace::Batches
-        } else {
-            Pace::Steps
-        };
-        Self { cell, environment, strategy, arms, seed: study.seed, leap, set, pace, memory: u64::MAX }
+        let (environment, strategy, plan) = (&*cell.environment, &cell.strategy, study.plan(cell));
+        Self {
+            cell,
+            environment,
+            strategy,
+            arms: environment.arm_count(),
+            seed: study.seed,
+            plan,
+            set,
+            memory: u64::MAX,
+        }
     }
 
-    /// Whether trials may leap or take batches whole, so that cost is not in proportion to the horizon.
-    pub fn may_leap(&self) -> bool {
-        !matches!(self.pace, Pace::Steps)
+    /// Whether trials may take many rounds at once, by leaps or in whole batches.
+    pub fn skips_rounds(&self) -> bool {
+        !matches!(self.plan.pace, Pace::Steps)
+    }
+
+    /// Whether trials may leap, so that cost can grow far more slowly than the horizon does.
+    pub fn leaps(&self) -> bool {
+        matches!(self.plan.pace, Pace::Leaps(_))
     }
 
     /// Plays these trials on this thread. Each one's values depend only on the seed, its number and the cell.
-    pub fn play(&self, trials: &[u64], watch: &mut dyn Watch) -> Result<()> {
+    pub fn play(&self, trials: &[u64], observer: &mut dyn Observer) -> Result<()> {
         if self.strategy.is_custom() && self.strategy.factory.is_none() {
             let name = &self.cell.strategy_label.full;
             return Err(Error::Input(format!(
@@ -83,39 +78,43 @@ impl<'a> Simulation<'a> {
             )));
         }
         let mut groups = trials.chunks(self.width());
-        match self.pace {
+        match self.plan.pace {
             // A trial that ends before its first chance to leap is simply stepped.
-            Pace::Leaps(leaping) if self.environment.horizon > leaps::first_checkpoint(self, leaping) => {
-                leaps::play(self, leaping, trials, watch)
+            Pace::Leaps(leap) if self.environment.horizon > leaps::first_checkpoint(self, leap) => {
+                leaps::play(self, leap, trials, observer)
             }
-            Pace::Batches => groups.try_for_each(|trials| batches::play(self, trials, watch)),
+            Pace::WholeBatches(build) => {
+                groups.try_for_each(|trials| batches::play(self, build, trials, observer))
+            }
             Pace::Steps | Pace::Leaps(_) => groups.try_for_each(|trials| {
                 let mut group = Group::new(self, trials, None);
-                group.step_to(self.environment.horizon, watch)?;
-                group.conclude(watch);
+                group.play_to(self.environment.horizon, observer)?;
+                group.finish(observer);
                 Ok(())
             }),
         }
-    }
-
-    /// Whether cost may grow far more slowly than the horizon does.
-    pub fn leaps(&self) -> bool {
-        matches!(self.pace, Pace::Leaps(_))
     }
 
     fn lanes(&self, trials: &[u64]) -> Lanes {
         Lanes::new(self.set, self.arms, self.seed, trials)
     }
 
-    fn player(&self, lanes: &Lanes) -> Player<'a> {
-        Player::new(self.strategy, self.cell.stage(), lanes)
+    /// The number of rounds in the warm-up, where rewards are learnt at once.
+    fn warm_up_rounds(&self) -> u64 {
+        self.strategy.warm_up() * self.arms as u64
     }
 
-    fn failure(&self, Fault { lane, reason }: Fault, trials: &[u64], round: u64) -> Error {
+    fn failure(&self, LaneError { lane, reason }: LaneError, trials: &[u64], round: u64) -> Error {
         let (strategy, environment) = (&self.cell.strategy_label.full, &self.cell.environment_label.full);
-        let trial = trials[lane.min(trials.len() - 1)];
-        Error::Failed(format!(
-            "`{strategy}` on `{environment}` failed in trial {trial}, round {round}: {reason}"
-        ))
+        let trials = match lane {
+            Some(lane) => format!("trial {}", trials[lane]),
+            None => format!("trials {} to {}", trials[0], trials[trials.len() - 1]),
+        };
+        let place = format!("`{strategy}` on `{environment}` failed in {trials}, round {round}");
+        if self.strategy.is_custom() {
+            Error::Strategy { place, source: reason }
+        } else {
+            Error::Failed(format!("{place}: {reason}"))
+        }
     }
 }

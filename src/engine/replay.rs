@@ -1,16 +1,20 @@
 //! One trial, round by round.
 
-use super::{Simulation, View, Watch};
+use super::{Observer, Simulation, Snapshot};
 use crate::error::{Error, Result};
 use std::ops::RangeInclusive;
 
 /// One round of one trial.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Step {
+    /// Counted from 1.
     pub round: u64,
+    /// The arm pulled, counted from 0.
     pub arm: u32,
+    /// What that pull paid.
     pub reward: f64,
-    /// So far.
+    /// The regret of all the rounds so far.
     pub regret: f64,
 }
 
@@ -33,7 +37,7 @@ struct Replay<'a> {
     is_done: bool,
 }
 
-impl Watch for Replay<'_> {
+impl Observer for Replay<'_> {
     fn next_round(&self, round: u64) -> u64 {
         (round + 1).max(*self.rounds.start())
     }
@@ -42,17 +46,17 @@ impl Watch for Replay<'_> {
         true
     }
 
-    fn see(&mut self, view: &View) -> Result<()> {
-        if self.rounds.contains(&view.round) {
+    fn see(&mut self, snapshot: &Snapshot) -> Result<()> {
+        if self.rounds.contains(&snapshot.round) {
             (self.each)(Step {
-                round: view.round,
-                arm: view.arm[0],
-                reward: view.reward[0],
-                regret: view.regret[0],
+                round: snapshot.round,
+                arm: snapshot.arm[0],
+                reward: snapshot.reward[0],
+                regret: snapshot.regret[0],
             })?;
         }
         // Only an error ends a simulation early.
-        self.is_done = view.round >= *self.rounds.end();
-        if self.is_done { Err(Error::Failed("the replay is over".into())) } else { Ok(()) }
+        self.is_done = snapshot.round >= *self.rounds.end();
+        if self.is_done { Err(Error::Cancelled) } else { Ok(()) }
     }
 }

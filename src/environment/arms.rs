@@ -1,21 +1,14 @@
 //! Arms as a spec describes them, and the means that a trial draws for them.
 
-use super::NORMAL_REACH;
+use super::MOST_SDS;
 use crate::probability::logistic;
-use crate::random::{Key, Purpose, Stream, logit_of_beta, open_uniform};
+use crate::random::{Purpose, Stream, StreamKey, logit_of_beta, open_uniform};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 use std::iter::repeat_n;
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Family {
-    Bernoulli,
-    Gaussian,
-}
-
-/// A run of like arms.
+/// So many neighbouring arms that a spec describes alike.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Arms {
     pub count: usize,
@@ -57,13 +50,13 @@ impl Mean {
             Self::Fixed(mean) => [mean, mean],
             Self::Uniform(ends) => ends,
             Self::Beta(_) => [0.0, 1.0],
-            Self::Normal([mean, sd]) => [mean - NORMAL_REACH * sd, mean + NORMAL_REACH * sd],
+            Self::Normal([mean, sd]) => [mean - MOST_SDS * sd, mean + MOST_SDS * sd],
         }
     }
 }
 
 /// Each arm's mean in a trial, after `phase` changes.
-pub(super) fn draw_means(arms: &[Arms], trial: Key, phase: usize) -> impl Iterator<Item = f64> {
+pub(super) fn draw_means(arms: &[Arms], trial: StreamKey, phase: usize) -> impl Iterator<Item = f64> {
     let mut stream = trial.purpose(Purpose::Means).child(phase as u64).stream();
     arms.iter().flat_map(|arms| repeat_n(arms.mean, arms.count)).map(move |mean| mean.draw(&mut stream))
 }

@@ -1,29 +1,28 @@
 //! What the arms pay: the description of an environment, and the [`World`] that plays it across lanes.
 
 mod arms;
-mod coins;
 pub mod data;
+mod families;
 mod hindsight;
 mod input;
-mod payer;
+mod sampler;
 mod shrinkage;
 mod shuffle;
 mod world;
 
-pub use arms::{Arms, Change, Family, Mean};
-pub use coins::Coins;
+pub use arms::{Arms, Change, Mean};
+pub use families::{BERNOULLI, BernoulliSampler, FAMILIES, Family};
 pub use input::Input;
 pub use shrinkage::Shrinkage;
 pub use world::World;
 
-use crate::probability::kl;
-use crate::random::Key;
+use crate::random::StreamKey;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// A normal draw is beyond this many sd with probability far below 2^-50.
-const NORMAL_REACH: f64 = 12.0;
+const MOST_SDS: f64 = 12.0;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Environment {
@@ -37,7 +36,7 @@ pub struct Environment {
 #[serde(rename_all = "snake_case")]
 pub enum Source {
     Arms {
-        family: Family,
+        family: &'static Family,
         arms: Vec<Arms>,
         changes: Vec<Change>,
         drift: f64,
@@ -98,8 +97,7 @@ impl Environment {
 
     pub fn rewards(&self) -> Rewards {
         match &self.source {
-            Source::Arms { family: Family::Bernoulli, .. } => Rewards::Binary,
-            Source::Arms { family: Family::Gaussian, .. } => Rewards::Any,
+            Source::Arms { family, .. } => family.rewards,
             Source::Table { data, .. } | Source::Sequence { data, .. } => data.rewards,
             Source::Log { data, .. } => data.rewards,
         }
@@ -110,10 +108,14 @@ impl Environment {
     pub fn reward_sd(&self) -> f64 {
         let largest = |variances: &[f64]| variances.iter().copied().fold(0.0, f64::max).sqrt();
         let sd = match &self.source {
-            Source::Arms { family: Family::Bernoulli, .. } => self
-                .fixed_means()
-                .map_or(0.5, |rates| largest(&rates.iter().map(|rate| rate * (1.0 - rate)).collect_vec())),
-            Source::Arms { family: Family::Gaussian, .. } => self.gaussian_sd().unwrap_or(0.0),
+            Source::Arms { family, arms, changes, .. } => {
+                let (all, is_fixed) = (
+                    arms.iter().chain(changes.iter().flat_map(|change| &change.arms)),
+                    self.has_fixed_means(),
+                );
+                let sd = |arms: &Arms| (family.largest_sd)(is_fixed.then(|| arms.mean.range()[0]), arms.sd);
+                all.map(sd).fold(0.0, f64::max)
+            }
             Source::Log { shrinkage: Some(shrinkage), .. } => largest(&shrinkage.variances),
             Source::Table { data: Input { variances, .. }, .. }
             | Source::Sequence { data: Input { variances, .. }, .. }
@@ -126,11 +128,9 @@ impl Environment {
         if sd > 0.0 { sd } else { Some(spread()).filter(|&spread| spread > 0.0).unwrap_or(1.0) }
     }
 
-    /// The largest sd of Gaussian arms, before or after any change.
-    pub fn gaussian_sd(&self) -> Option<f64> {
-        let Source::Arms { family: Family::Gaussian, arms, changes, .. } = &self.source else { return None };
-        let later = changes.iter().flat_map(|change| &change.arms);
-        arms.iter().chain(later).map(|arms| arms.sd).reduce(f64::max)
+    /// The largest `sd` that the spec gives an arm at the start: 0 for a family without that key, and for a file.
+    pub fn given_sd(&self) -> f64 {
+        self.phases().take(1).flatten().map(|arms| arms.sd).fold(0.0, f64::max)
     }
 
     /// How a log's arms were shrunk towards each other, if they were.
@@ -158,13 +158,21 @@ impl Environment {
         }
     }
 
-    /// Whether every pull is an independent coin flip whose chance stays put.
+    /// Whether every pull is an independent Bernoulli draw whose rate never changes. The fast paths need that.
     pub fn is_stationary_bernoulli(&self) -> bool {
-        self.rewards() == Rewards::Binary && !self.moves() && !matches!(self.source, Source::Table { .. })
+        // Every field is named, so that one added later has to be weighed here.
+        let Self { source, horizon: _, batch: _, delay: _ } = self;
+        match source {
+            Source::Arms { family, arms: _, changes, drift } => {
+                **family == BERNOULLI && changes.is_empty() && *drift == 0.0
+            }
+            Source::Log { data, shrinkage: _ } => data.rewards == Rewards::Binary,
+            Source::Table { .. } | Source::Sequence { .. } => false,
+        }
     }
 
     /// A trial's means in its first round.
-    pub fn first_means(&self, trial: Key) -> Vec<f64> {
+    pub fn first_means(&self, trial: StreamKey) -> Vec<f64> {
         match &self.source {
             Source::Arms { arms, .. } => arms::draw_means(arms, trial, 0).collect(),
             file => file.file_means().unwrap_or_default().to_vec(),
@@ -173,9 +181,12 @@ impl Environment {
 
     /// The means, if they are the same in every trial and round.
     pub fn fixed_means(&self) -> Option<Vec<f64>> {
-        let drawn = self.phases().flatten().any(|arms| !matches!(arms.mean, Mean::Fixed(_)));
-        let is_fixed = self.source.file_means().is_some() || !(drawn || self.moves());
-        is_fixed.then(|| self.first_means(Key::of_trial(0, 0)))
+        self.has_fixed_means().then(|| self.first_means(StreamKey::of_trial(0, 0)))
+    }
+
+    fn has_fixed_means(&self) -> bool {
+        let is_drawn = self.phases().flatten().any(|arms| !matches!(arms.mean, Mean::Fixed(_)));
+        self.source.file_means().is_some() || !(is_drawn || self.moves())
     }
 
     /// Whether every arm is optimal in every round.
@@ -190,16 +201,14 @@ impl Environment {
         }
     }
 
-    /// The sum of gap / kl over the worse arms, for fixed Bernoulli or Gaussian arms.
+    /// The sum of gap / kl over the worse arms, for the fixed arms of a reward family.
     pub fn lai_robbins(&self) -> Option<f64> {
         let (Source::Arms { family, arms, .. }, Some(means)) = (&self.source, self.fixed_means()) else {
             return None;
         };
         let best = means.iter().copied().fold(f64::MIN, f64::max);
-        let term = |(&mean, sd): (&f64, f64)| match family {
-            _ if mean == best => 0.0,
-            Family::Bernoulli => (best - mean) / kl(mean, best),
-            Family::Gaussian => 2.0 * sd * sd / (best - mean),
+        let term = |(&mean, sd): (&f64, f64)| {
+            if mean == best { 0.0 } else { (family.lower_bound_term)(mean, best, sd) }
         };
         Some(means.iter().zip(arms::sds(arms)).map(term).sum())
     }
@@ -211,10 +220,12 @@ impl Environment {
             ends.unwrap_or_else(|| self.phases().flatten().flat_map(|arms| arms.mean.range()).collect());
         let (low, high) = ends.into_iter().minmax().into_option().unwrap_or_default();
         match self.source {
-            Source::Arms { family: Family::Bernoulli, drift, .. } if drift > 0.0 => (0.0, 1.0),
-            Source::Arms { drift, .. } => {
-                let reach = NORMAL_REACH * drift * (self.horizon as f64).sqrt();
-                (low - reach, high + reach)
+            Source::Arms { family: &Family { range: [least, most], .. }, drift, .. } if drift > 0.0 => {
+                let furthest = MOST_SDS * drift * (self.horizon as f64).sqrt();
+                (
+                    if least.is_finite() { least } else { low - furthest },
+                    if most.is_finite() { most } else { high + furthest },
+                )
             }
             Source::Sequence { range, .. } => range.into(),
             _ => (low, high),

@@ -1,6 +1,6 @@
 //! A random order of a table's rows, drawn only as far as it is read.
 
-use crate::random::{Key, Stream};
+use crate::random::{Stream, StreamKey};
 use crate::simd::lanes_in;
 use rand::RngExt;
 
@@ -15,7 +15,7 @@ pub(super) struct Shuffle {
 }
 
 impl Shuffle {
-    pub fn new(key: Key, rows: usize) -> Self {
+    pub fn new(key: StreamKey, rows: usize) -> Self {
         let taken = vec![0; rows.div_ceil(64)];
         Self { stream: key.stream(), rows: rows as u32, drawn: 0, taken, left: Vec::new() }
     }
@@ -64,7 +64,7 @@ mod tests {
     #[test]
     fn every_order_is_equally_likely() {
         let order = |trial| {
-            let mut shuffle = Shuffle::new(Key::of_trial(1, trial), 4);
+            let mut shuffle = Shuffle::new(StreamKey::of_trial(1, trial), 4);
             [(); 4].map(|()| shuffle.next_row())
         };
         let counts = (0..24_000).map(order).counts();

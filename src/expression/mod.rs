@@ -1,15 +1,17 @@
 //! The one language of a spec's numbers and of `formula` strategies.
 
+mod bounds;
 mod parse;
 
+pub use bounds::{Bounds, number_text};
 pub use parse::parse;
 
 use crate::probability::kl;
 use std::ops::Range;
 
-/// A mistake in an expression, and the bytes that it is at.
+/// An error in a spec or an expression, and the bytes of the text that it is about.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Mistake {
+pub struct SpecError {
     pub message: String,
     pub place: Range<usize>,
 }
@@ -87,11 +89,11 @@ impl Expression {
     }
 
     /// The value as a spec's number, where decimal arithmetic should look exact: 0.5 - 0.1 is 0.4.
-    pub fn number(&self, value_of: &impl Fn(&str) -> f64) -> Result<f64, Mistake> {
+    pub fn number(&self, value_of: &impl Fn(&str) -> f64) -> Result<f64, SpecError> {
         self.evaluate(value_of).map(tidy)
     }
 
-    fn evaluate(&self, value_of: &impl Fn(&str) -> f64) -> Result<f64, Mistake> {
+    fn evaluate(&self, value_of: &impl Fn(&str) -> f64) -> Result<f64, SpecError> {
         match self {
             Self::Number(number) => Ok(*number),
             Self::Name(name, _) => Ok(value_of(name)),
@@ -102,7 +104,7 @@ impl Expression {
                 let second = arguments.get(1).map_or(Ok(0.0), |second| second.evaluate(value_of))?;
                 Ok(function.apply(arguments[0].evaluate(value_of)?, second))
             }
-            Self::Draw(_, _, place) => Err(Mistake {
+            Self::Draw(_, _, place) => Err(SpecError {
                 message: "a random draw belongs only in a formula's `index`".into(),
                 place: place.clone(),
             }),

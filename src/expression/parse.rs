@@ -1,6 +1,6 @@
 //! From text to an expression, with winnow's Pratt parser.
 
-use super::{Draw, Expression, Function, Mistake};
+use super::{Draw, Expression, Function, SpecError};
 use crate::error::suggest;
 use std::ops::Range;
 use winnow::LocatingSlice;
@@ -17,7 +17,7 @@ const MAX_OPERATORS: usize = 200;
 const MAX_DEPTH: usize = 50;
 
 type Input<'a> = LocatingSlice<&'a str>;
-type Parsed<T> = Result<T, ErrMode<Mistake>>;
+type Parsed<T> = Result<T, ErrMode<SpecError>>;
 
 enum Callee {
     Function(Function),
@@ -40,8 +40,8 @@ const CALLEES: [(&str, usize, Callee); 12] = [
     ("beta", 2, Callee::Draw(Draw::Beta)),
 ];
 
-pub fn parse(text: &str) -> Result<Expression, Mistake> {
-    let whole = |message| Mistake { message, place: 0..text.len() };
+pub fn parse(text: &str) -> Result<Expression, SpecError> {
+    let whole = |message| SpecError { message, place: 0..text.len() };
     if text.len() > MAX_LENGTH {
         return Err(whole(format!("an expression may have at most {MAX_LENGTH} characters")));
     }
@@ -58,7 +58,7 @@ pub fn parse(text: &str) -> Result<Expression, Mistake> {
         .map_err(|error| error.into_inner().unwrap_or_else(|_| whole("the expression ends too soon".into())))
 }
 
-impl ParserError<Input<'_>> for Mistake {
+impl ParserError<Input<'_>> for SpecError {
     type Inner = Self;
 
     fn from_input(input: &Input) -> Self {
@@ -73,12 +73,12 @@ impl ParserError<Input<'_>> for Mistake {
 }
 
 fn fail<T>(message: String, place: Range<usize>) -> Parsed<T> {
-    Err(ErrMode::Cut(Mistake { message, place }))
+    Err(ErrMode::Cut(SpecError { message, place }))
 }
 
 fn expected<T>(input: &mut Input, what: &str) -> Parsed<T> {
-    multispace0::<_, ErrMode<Mistake>>(input)?;
-    fail(format!("expected {what}"), Mistake::from_input(input).place)
+    multispace0::<_, ErrMode<SpecError>>(input)?;
+    fail(format!("expected {what}"), SpecError::from_input(input).place)
 }
 
 fn sum(input: &mut Input, depth: usize) -> Parsed<Expression> {
@@ -108,7 +108,7 @@ fn sum(input: &mut Input, depth: usize) -> Parsed<Expression> {
 }
 
 fn close(input: &mut Input) -> Parsed<()> {
-    match opt(preceded(multispace0::<_, ErrMode<Mistake>>, ')')).parse_next(input)? {
+    match opt(preceded(multispace0::<_, ErrMode<SpecError>>, ')')).parse_next(input)? {
         Some(_) => Ok(()),
         None => expected(input, "an operator or `)`"),
     }
@@ -128,8 +128,8 @@ fn operand(input: &mut Input, depth: usize) -> Parsed<Expression> {
 
 fn name_or_call(input: &mut Input, depth: usize) -> Parsed<Expression> {
     let word = take_while(1.., |c: char| c.is_alphanumeric() || c == '_');
-    let (name, place): (&str, _) = Parser::<_, _, ErrMode<Mistake>>::with_span(word).parse_next(input)?;
-    if opt((multispace0::<_, ErrMode<Mistake>>, '(')).parse_next(input)?.is_none() {
+    let (name, place): (&str, _) = Parser::<_, _, ErrMode<SpecError>>::with_span(word).parse_next(input)?;
+    if opt((multispace0::<_, ErrMode<SpecError>>, '(')).parse_next(input)?.is_none() {
         return Ok(Expression::Name(name.into(), place));
     }
     let Some((_, count, callee)) = CALLEES.iter().find(|callee| callee.0 == name) else {

@@ -81,7 +81,7 @@ impl Density for LogitBeta {
 
 /// The chance that each of the independent `densities` gives the highest draw, within 1e-9.
 pub fn chances_of_being_best(densities: &[impl Density]) -> Vec<f64> {
-    let rule = &*RULE;
+    let quadrature = &*QUADRATURE;
     let tops: Vec<f64> = densities.iter().map(Density::top).collect();
     // The highest of many draws is more sharply peaked than any one of them.
     let narrowing = 1.0 / (0.75 + 0.25 * libm::log(densities.len() as f64)).max(1.0);
@@ -100,18 +100,19 @@ pub fn chances_of_being_best(densities: &[impl Density]) -> Vec<f64> {
         let (half, mut all_below) = (0.5 * (high - low), [1.0; NODES]);
         hazards.clear();
         for (arm, density) in densities.iter().enumerate().filter(|(arm, _)| tops[*arm] > low) {
-            let values: [f64; NODES] = from_fn(|node| half * density.at(high - half * rule.depths[node]));
+            let values: [f64; NODES] =
+                from_fn(|node| half * density.at(high - half * quadrature.depths[node]));
             let mut below = [1.0 - above[arm]; NODES];
-            for (value, running) in values.iter().zip(&rule.running) {
+            for (value, running) in values.iter().zip(&quadrature.running) {
                 below.iter_mut().zip(running).for_each(|(below, weight)| *below -= value * weight);
             }
             let below = below.map(|mass| mass.max(1e-30));
             all_below.iter_mut().zip(below).for_each(|(all, below)| *all *= below);
             hazards.push((arm, from_fn(|node| values[node] / below[node])));
-            above[arm] += rule.integrate(values);
+            above[arm] += quadrature.integrate(values);
         }
         for (arm, hazard) in &hazards {
-            chances[*arm] += rule.integrate(from_fn(|node| hazard[node] * all_below[node]));
+            chances[*arm] += quadrature.integrate(from_fn(|node| hazard[node] * all_below[node]));
         }
         high = low;
     }
@@ -120,20 +121,20 @@ pub fn chances_of_being_best(densities: &[impl Density]) -> Vec<f64> {
 }
 
 /// Gauss-Legendre quadrature on [0, 2].
-struct Rule {
+struct Quadrature {
     depths: [f64; NODES],
     weights: [f64; NODES],
     /// `running[j][i]` is the weight of node j in the integral from 0 to node i.
     running: [[f64; NODES]; NODES],
 }
 
-impl Rule {
+impl Quadrature {
     fn integrate(&self, values: [f64; NODES]) -> f64 {
         values.iter().zip(&self.weights).map(|(value, weight)| value * weight).sum()
     }
 }
 
-static RULE: LazyLock<Rule> = LazyLock::new(|| {
+static QUADRATURE: LazyLock<Quadrature> = LazyLock::new(|| {
     let legendre = |x: f64| {
         let mut p = [1.0; NODES + 1];
         p[1] = x;
@@ -155,7 +156,7 @@ static RULE: LazyLock<Rule> = LazyLock::new(|| {
             0.5 * weights[j] * (roots[i] + 1.0 + higher)
         })
     });
-    Rule { depths: roots.map(|x| x + 1.0), weights, running }
+    Quadrature { depths: roots.map(|x| x + 1.0), weights, running }
 });
 
 #[cfg(test)]

@@ -4,7 +4,7 @@
 //! Paying the cheap bound on the cost nearly always settles it. What is left of the budget is
 //! exponential again, so most rounds need neither a new one nor the true cost.
 
-use super::{Key, Lanes, Normals, Proposal, Purpose, Stream};
+use super::{Lanes, Normals, Proposal, Purpose, Stream, StreamKey};
 use crate::simd::math::min;
 use crate::simd::{Grid, InstructionSet, MAX_WIDTH, Mask, Row, VECTOR, lanes_in, vectorized};
 use fearless_simd::prelude::*;
@@ -69,7 +69,7 @@ fn propose(alpha: f32, beta: f32, z: f32) -> (f32, f32) {
 impl Betas {
     pub fn new(lanes: &Lanes) -> Self {
         let mut retries: Vec<_> =
-            lanes.keys(Purpose::Retries).map(|key| [key, key.child(0)].map(Key::stream)).collect();
+            lanes.keys(Purpose::Retries).map(|key| [key, key.child(0)].map(StreamKey::stream)).collect();
         let (mut budgets, ones, zeros) = (lanes.grid(0), Row::of(1.0), Row::of(0.0));
         for row in budgets.chunks_exact_mut(lanes.width) {
             izip!(row, &mut retries).for_each(|(slot, [stream, _])| *slot = budget(stream));

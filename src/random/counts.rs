@@ -13,7 +13,7 @@ pub fn binomial(stream: &mut Stream, n: u64, p: f64) -> u64 {
     } else if n <= 64 {
         coins(stream, n, p)
     } else {
-        Table::binomial(n as i64 as f64, p).draw(stream)
+        Margins::binomial(n as i64 as f64, p).draw(stream)
     }
 }
 
@@ -62,48 +62,48 @@ pub fn hypergeometric(stream: &mut Stream, total: u64, marked: u64, taken: u64) 
             .fold(0, |hits, ball| hits + u64::from(stream.random_range(0..total - ball) < many - hits));
     }
     let [total, few, many] = [total, few, many].map(|count| count as i64 as f64);
-    Table::hypergeometric(total, few, many).draw(stream)
+    Margins::hypergeometric(total, few, many).draw(stream)
 }
 
 /// A count that moves with the draw k.
-struct Cell {
+struct Count {
     at_zero: f64,
     mean: f64,
 }
 
-/// Both laws are those of Poisson counts with fixed margins. In each pair, the first cell rises
+/// Both distributions are those of Poisson counts with fixed margins. In each pair, the first cell rises
 /// with k and the second falls. The first cell of all is k itself, and has the least mean.
-struct Table<const PAIRS: usize> {
-    pairs: [[Cell; 2]; PAIRS],
+struct Margins<const PAIRS: usize> {
+    pairs: [[Count; 2]; PAIRS],
     odds: f64,
     mode: f64,
     most: f64,
     variance: f64,
 }
 
-impl Table<1> {
+impl Margins<1> {
     #[inline]
     fn binomial(n: f64, p: f64) -> Self {
         let (mean, mode) = (n * p, ((n + 1.0) * p) as i64 as f64);
-        let cells = [Cell { at_zero: 0.0, mean }, Cell { at_zero: n, mean: n - mean }];
+        let cells = [Count { at_zero: 0.0, mean }, Count { at_zero: n, mean: n - mean }];
         Self { pairs: [cells], odds: p / (1.0 - p), mode, most: n, variance: mean * (1.0 - p) }
     }
 }
 
-impl Table<2> {
+impl Margins<2> {
     #[inline]
     fn hypergeometric(total: f64, few: f64, many: f64) -> Self {
         let (mean, neither) = (few * many / total, total - few - many);
         let pairs = [
-            [Cell { at_zero: 0.0, mean }, Cell { at_zero: few, mean: few - mean }],
-            [Cell { at_zero: neither, mean: neither + mean }, Cell { at_zero: many, mean: many - mean }],
+            [Count { at_zero: 0.0, mean }, Count { at_zero: few, mean: few - mean }],
+            [Count { at_zero: neither, mean: neither + mean }, Count { at_zero: many, mean: many - mean }],
         ];
         let mode = ((few + 1.0) * (many + 1.0) / (total + 2.0)) as i64 as f64;
         Self { pairs, odds: 1.0, mode, most: few, variance: mean * (neither + mean) / (total - 1.0) }
     }
 }
 
-impl<const PAIRS: usize> Table<PAIRS> {
+impl<const PAIRS: usize> Margins<PAIRS> {
     /// Stadlober's ratio of uniforms.
     #[inline]
     fn draw(&self, stream: &mut Stream) -> u64 {
@@ -161,7 +161,7 @@ impl<const PAIRS: usize> Table<PAIRS> {
     /// ln P(k), but for a constant.
     fn ln_weight(&self, k: f64) -> f64 {
         let excess = k - self.pairs[0][0].mean;
-        let pair = |[up, down]: &[Cell; 2]| {
+        let pair = |[up, down]: &[Count; 2]| {
             ln_poisson(up.at_zero + k, up.mean, excess) + ln_poisson(down.at_zero - k, down.mean, -excess)
         };
         self.pairs.iter().map(pair).sum()
@@ -172,7 +172,7 @@ impl<const PAIRS: usize> Table<PAIRS> {
 mod tests {
     use super::*;
 
-    fn assert_near_normal<const PAIRS: usize>(table: Table<PAIRS>) {
+    fn assert_near_normal<const PAIRS: usize>(table: Margins<PAIRS>) {
         for step in -200..=200 {
             let k = (table.mode
                 + f64::from(step) * (table.variance * 0.002).min(table.variance.sqrt() / 20.0))
@@ -194,9 +194,9 @@ mod tests {
         for (size, share) in
             itertools::iproduct!((0..230).map(|step| (41.0 * 1.11f64.powi(step)).floor()), shares)
         {
-            assert_near_normal(Table::binomial(size, share));
+            assert_near_normal(Margins::binomial(size, share));
             for other in shares.into_iter().filter(|&other| other >= share) {
-                assert_near_normal(Table::hypergeometric(
+                assert_near_normal(Margins::hypergeometric(
                     size,
                     (size * share).floor(),
                     (size * other).floor(),

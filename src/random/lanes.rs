@@ -1,6 +1,6 @@
 //! A group of trials, one to a lane.
 
-use super::{Key, Purpose};
+use super::{Purpose, StreamKey};
 use crate::simd::{Grid, InstructionSet, Ring, VECTOR};
 
 /// The shape of a group of trials, and the source of its streams.
@@ -11,13 +11,13 @@ pub struct Lanes {
     /// Lanes in a row. Those past `used` repeat the last trial, to fill a vector.
     pub width: usize,
     pub used: usize,
-    keys: Vec<Key>,
+    keys: Vec<StreamKey>,
 }
 
 impl Lanes {
     pub fn new(set: InstructionSet, arms: usize, seed: u64, trials: &[u64]) -> Self {
         let (used, width) = (trials.len(), trials.len().next_multiple_of(VECTOR));
-        let keys = (0..width).map(|lane| Key::of_trial(seed, trials[lane.min(used - 1)])).collect();
+        let keys = (0..width).map(|lane| StreamKey::of_trial(seed, trials[lane.min(used - 1)])).collect();
         Self { set, arms, width, used, keys }
     }
 
@@ -27,11 +27,11 @@ impl Lanes {
         Self { keys: self.keys.iter().map(|key| key.child(!index)).collect(), ..*self }
     }
 
-    pub fn key(&self, lane: usize) -> Key {
+    pub fn key(&self, lane: usize) -> StreamKey {
         self.keys[lane]
     }
 
-    pub fn keys(&self, purpose: Purpose) -> impl Iterator<Item = Key> {
+    pub fn keys(&self, purpose: Purpose) -> impl Iterator<Item = StreamKey> {
         self.keys.iter().map(move |key| key.purpose(purpose))
     }
 

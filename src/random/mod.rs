@@ -1,28 +1,28 @@
 //! Random streams and exact samplers.
 //!
-//! Every stream comes from a [`Key`]: the seed, the trial's number and a purpose. No lane's draws
+//! Every stream comes from a [`StreamKey`]: the seed, the trial's number and a purpose. No lane's draws
 //! depend on its neighbours.
 
 mod beta;
 mod betas;
+mod bits;
+mod buffer;
 mod counts;
 mod lanes;
 mod normal;
 mod small_shapes;
-mod stock;
 #[cfg(test)]
 mod tests;
 mod urn;
-mod words;
 
 pub use beta::{Proposal, logit_of_beta};
 pub use betas::Betas;
+pub use bits::RandomBits;
 pub use counts::{binomial, multinomial};
 pub use lanes::Lanes;
 pub use normal::Normals;
 pub use small_shapes::SmallShapes;
 pub use urn::Urn;
-pub use words::Words;
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
@@ -43,19 +43,19 @@ pub enum Purpose {
     Retries = 7,
     WarmUp = 8,
     Mixing = 9,
-    Thinning = 10,
+    Binarizing = 10,
     Leaps = 11,
-    Stretches = 12,
+    Spans = 12,
     Pick = 13,
     SmallShapes = 14,
-    Dealing = 15,
+    RoundRobin = 15,
 }
 
 /// Names a stream, and a tree of further streams below it.
 #[derive(Debug, Clone, Copy)]
-pub struct Key(u64);
+pub struct StreamKey(u64);
 
-impl Key {
+impl StreamKey {
     pub fn of_trial(seed: u64, trial: u64) -> Self {
         Self(0).child(seed).child(trial)
     }
@@ -65,7 +65,7 @@ impl Key {
     }
 
     pub fn child(self, index: u64) -> Self {
-        let mix = |word| SplitMix64::seed_from_u64(word).next_u64();
+        let mix = |bits| SplitMix64::seed_from_u64(bits).next_u64();
         // Mixing the index first keeps nearby keys from sharing children.
         Self(mix(self.0.rotate_left(32) ^ mix(index)))
     }

@@ -72,7 +72,7 @@ fn betas_follow_their_law_at_every_shape() {
             sample.extend(izip!(&*betas.draw(|_| (a, b)), small.draw()).map(logit));
         }
         assert_follows(sample, |x| logit_cdf(a, b, x), &format!("Beta({a}, {b}) across lanes"));
-        let mut stream = Key::of_trial(1, 1).stream();
+        let mut stream = StreamKey::of_trial(1, 1).stream();
         let sample = (0..20_000).map(|_| logit_of_beta(&mut stream, a, b)).collect();
         assert_follows(sample, |x| logit_cdf(a, b, x), &format!("Beta({a}, {b})"));
     }
@@ -97,7 +97,7 @@ fn a_proposals_cost_is_never_negative_and_never_above_its_bound() {
 }
 
 fn counts(mut draw: impl FnMut(&mut Stream) -> u64) -> Vec<f64> {
-    let mut stream = Key::of_trial(2, 0).stream();
+    let mut stream = StreamKey::of_trial(2, 0).stream();
     (0..200_000).map(|_| draw(&mut stream) as f64).collect()
 }
 
@@ -156,10 +156,10 @@ fn hypergeometrics_follow_their_law_up_to_a_trillion() {
 #[test]
 fn an_urn_has_every_order_equally_often_however_it_is_read() {
     let order = |trial| {
-        let mut urn = Urn::new(&[2, 0, 1, 2], Key::of_trial(3, trial));
+        let mut urn = Urn::new(&[2, 0, 1, 2], StreamKey::of_trial(3, trial));
         let order = [1, 2, 3, 4, 5].map(|position| urn.advance(position));
         assert_eq!(
-            Urn::new(&[2, 0, 1, 2], Key::of_trial(3, trial)).advance(trial % 5 + 1),
+            Urn::new(&[2, 0, 1, 2], StreamKey::of_trial(3, trial)).advance(trial % 5 + 1),
             order[trial as usize % 5]
         );
         order

@@ -1,6 +1,6 @@
 //! A random order of known counts, read without writing it out.
 
-use super::Key;
+use super::StreamKey;
 use super::counts::hypergeometric;
 
 /// Balls of several colours in a uniformly random order.
@@ -9,7 +9,7 @@ use super::counts::hypergeometric;
 /// same wherever it is read, and reading one place costs the logarithm of the number of balls.
 pub struct Urn {
     /// The nodes not yet passed, the next one last, as their size and key.
-    nodes: Vec<(u64, Key)>,
+    nodes: Vec<(u64, StreamKey)>,
     /// The count of each colour in each of those nodes.
     counts: Vec<u64>,
     drawn: Vec<u64>,
@@ -18,7 +18,7 @@ pub struct Urn {
 }
 
 impl Urn {
-    pub fn new(counts: &[u64], key: Key) -> Self {
+    pub fn new(counts: &[u64], key: StreamKey) -> Self {
         let nodes = vec![(counts.iter().sum(), key)];
         Self { nodes, counts: counts.to_vec(), drawn: vec![0; counts.len()], position: 0, last: 0 }
     }
@@ -57,7 +57,7 @@ impl Urn {
         self.last
     }
 
-    fn halve(&mut self, size: u64, key: Key) {
+    fn halve(&mut self, size: u64, key: StreamKey) {
         let (mut stream, mut total, mut room) = (key.stream(), size, size / 2);
         for colour in self.counts.len() - self.drawn.len()..self.counts.len() {
             let count = self.counts[colour];

@@ -1,6 +1,6 @@
 //! Putting the report and its figures in their folder.
 
-use super::chart::Format;
+use super::drawing::Format;
 use super::page::draw;
 use crate::error::Result;
 use crate::results::{Completed, Folder, Lock};

@@ -1,27 +1,30 @@
 //! What people read: the terminal summary, the report and its figures, comparisons and replays.
 
+mod cell;
 mod chart;
 mod comparison;
+mod drawing;
 mod figures;
 mod files;
+mod measures;
 mod page;
+mod ranking;
 mod replay;
-mod standings;
 mod statistics;
 mod summary;
 mod tables;
 mod text;
-mod verdict;
+mod words;
 
-pub use chart::Format;
+pub use comparison::{Comparison, ComparisonRow};
+pub use drawing::Format;
 pub use figures::beta_densities;
 pub use files::write;
-pub(crate) use files::{write_after_run, write_with_notes};
 pub use summary::summary;
 
-pub(crate) use comparison::Comparison;
+pub(crate) use files::{write_after_run, write_with_notes};
 pub(crate) use page::replay_page;
-pub(crate) use replay::Replay;
+pub(crate) use replay::write_replay_csv;
 pub(crate) use text::{counted, printable, spreadsheet};
 
 /// At most `most` of the items, evenly spaced from the first to the last.

@@ -1,7 +1,7 @@
 //! Fitting a run to the memory that it may take.
 
 use super::tables::Table;
-use super::tally::Layout;
+use super::totals::TotalsLayout;
 use super::work::{MOST_HELD_BYTES, block_size};
 use crate::engine::Simulation;
 use crate::error::{Error, Result};
@@ -64,13 +64,13 @@ impl Needs {
         let (mut needs, mut output, mut merged) = (Self::default(), 0, 0);
         let mut tables = Table::ALL.map(|table| (table.size_key(), 0));
         for cell in &study.cells {
-            let (simulation, layout) = (Simulation::new(study, cell, set), Layout::new(study, cell));
+            let (simulation, layout) = (Simulation::new(study, cell, set), TotalsLayout::new(study, cell));
             let block = block_size(study, cell, set).min(study.trials);
             let is_compressed = layout.compresses(block);
             let unfinished = if is_compressed { layout.unfinished_bytes(&simulation) } else { 0 };
             // One block is under way, while another waits to be merged.
             let recording = vec![
-                ("record", 2 * layout.tally_bytes(block, is_compressed) + unfinished),
+                ("record", 2 * layout.bytes(block, is_compressed) + unfinished),
                 ("detail", 2 * block * layout.row_bytes()),
             ];
             keep_larger(&mut needs.recording, recording);
@@ -78,8 +78,8 @@ impl Needs {
             let widest = simulation.footprint(simulation.width().min(block as usize));
             needs.widest_group = needs.widest_group.max(total(&widest));
 
-            let tally = layout.tally_bytes(study.trials, is_compressed);
-            (merged, output) = (merged.max(tally), output + tally + study.trials * layout.row_bytes());
+            let totals = layout.bytes(study.trials, is_compressed);
+            (merged, output) = (merged.max(totals), output + totals + study.trials * layout.row_bytes());
             for table in Table::of(study).filter(|_| destination == Destination::Memory) {
                 tables[table as usize].1 += table_bytes(study, cell, table);
             }
@@ -124,7 +124,7 @@ impl Needs {
     }
 }
 
-/// A table in memory is copied once, as its pieces are joined.
+/// A column in memory is copied as it grows.
 fn table_bytes(study: &Study, cell: &Cell, table: Table) -> u64 {
     2 * table.values(study, cell) * size_of::<f64>() as u64
 }

@@ -1,7 +1,7 @@
 //! Estimating a study's time by playing a little of it.
 
 use super::budget::Destination;
-use super::runner::{Machine, Runner};
+use super::runner::{Runner, Workers};
 use super::tables::Table;
 use super::work::{block_size, effort};
 use crate::engine::Simulation;
@@ -24,11 +24,17 @@ const SECONDS_PER_VALUE: f64 = 2e-8;
 const SECONDS_PER_RECORDED_ROUND: f64 = 1e-6;
 const SECONDS_PER_CELL: f64 = 1e-4;
 
+/// What a run into a folder should take on this machine.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
 pub struct Estimate {
+    /// The time from start to end.
     pub seconds: f64,
+    /// The threads that fit in memory.
     pub threads: usize,
+    /// About the most memory that the run holds at once.
     pub peak_bytes: u64,
-    /// Some trials may leap, and were not played to their end.
+    /// Whether the time is a rough guess, because trials that leap were not played to their end.
     pub uncertain: bool,
 }
 
@@ -38,23 +44,25 @@ struct Timing {
 }
 
 impl Runner {
-    pub(crate) fn estimate(&self, study: &Study) -> Result<Estimate> {
-        let (machine, start) = (self.machine(study, Destination::Folder)?, Instant::now());
-        let effort = |cell: &Cell| effort(study, cell, machine.set) as f64;
+    /// Plays a little of the study to estimate its time and memory, as `regret check` does.
+    pub fn estimate(&self, study: &Study) -> Result<Estimate> {
+        let (workers, start) = (self.workers(study, Destination::Folder)?, Instant::now());
+        let effort = |cell: &Cell| effort(study, cell, workers.set) as f64;
         // Cells of one kind that are played in one way cost about the same for the same effort.
-        let kind =
-            |cell: &&Cell| (cell.strategy.kind.clone(), Simulation::new(study, cell, machine.set).may_leap());
+        let kind = |cell: &&Cell| {
+            (cell.strategy.kind.clone(), Simulation::new(study, cell, workers.set).skips_rounds())
+        };
         let kinds = study.cells.iter().into_group_map_by(kind).into_values().collect_vec();
         let turns = (0..MOST_CELLS_OF_A_KIND).cartesian_product(0..kinds.len());
         let turns = turns.filter(|&(turn, kind)| turn < kinds[kind].len());
         let time = |(turn, kind): (usize, usize)| {
             let cell = kinds[kind][spread(turn, kinds[kind].len())];
             let timing =
-                (turn == 0 || start.elapsed() < TIME_FOR_ALL).then(|| time_trial(study, cell, &machine))?;
+                (turn == 0 || start.elapsed() < TIME_FOR_ALL).then(|| time_trial(study, cell, &workers))?;
             Some(timing.map(|timing| (kind, effort(cell), timing)))
         };
         let timed: Vec<_> =
-            machine.pool.install(|| turns.par_bridge().filter_map(time).collect::<Result<_>>())?;
+            workers.pool.install(|| turns.par_bridge().filter_map(time).collect::<Result<_>>())?;
 
         let seconds_of_kind = |(kind, cells): (usize, &Vec<&Cell>)| {
             let tried = || timed.iter().filter(|timed| timed.0 == kind);
@@ -64,13 +72,13 @@ impl Runner {
         };
         let playing = study.trials as f64 * kinds.iter().enumerate().map(seconds_of_kind).sum::<f64>();
         // A study too small to share out leaves threads idle.
-        let pieces = study.trials.div_ceil(VECTOR as u64).saturating_mul(study.cells.len() as u64);
-        let threads = machine.pool.current_num_threads();
-        let tables: f64 = study.cells.iter().map(|cell| seconds_for_tables(study, cell, &machine)).sum();
+        let tasks = study.trials.div_ceil(VECTOR as u64).saturating_mul(study.cells.len() as u64);
+        let threads = workers.pool.current_num_threads();
+        let tables: f64 = study.cells.iter().map(|cell| seconds_for_tables(study, cell, &workers)).sum();
         Ok(Estimate {
-            seconds: playing / pieces.min(threads as u64) as f64 + tables,
+            seconds: playing / tasks.min(threads as u64) as f64 + tables,
             threads,
-            peak_bytes: machine.budget.peak_bytes,
+            peak_bytes: workers.budget.peak_bytes,
             uncertain: timed.iter().any(|(.., timing)| timing.uncertain),
         })
     }
@@ -85,27 +93,27 @@ fn spread(turn: usize, count: usize) -> usize {
     ((0.5 + turn as f64 * GOLDEN_RATIO).fract() * count as f64) as usize
 }
 
-fn seconds_for_tables(study: &Study, cell: &Cell, machine: &Machine) -> f64 {
+fn seconds_for_tables(study: &Study, cell: &Cell, workers: &Workers) -> f64 {
     let values: u64 = Table::of(study).map(|table| table.values(study, cell)).sum();
     // Each block's curve is merged into the cell's.
-    let blocks = study.trials.div_ceil(block_size(study, cell, machine.set));
+    let blocks = study.trials.div_ceil(block_size(study, cell, workers.set));
     let rounds = Table::Curves.height(study, cell) as f64 * (1 + blocks) as f64;
     SECONDS_PER_CELL + SECONDS_PER_VALUE * values as f64 + SECONDS_PER_RECORDED_ROUND * rounds
 }
 
 /// Plays more and more trials at once, for as long as there is time.
-fn time_trial(study: &Study, cell: &Cell, machine: &Machine) -> Result<Timing> {
-    let (start, leaps) = (Instant::now(), Simulation::new(study, cell, machine.set).leaps());
+fn time_trial(study: &Study, cell: &Cell, workers: &Workers) -> Result<Timing> {
+    let (start, leaps) = (Instant::now(), Simulation::new(study, cell, workers.set).leaps());
     let (first_count, time) = if leaps { (VECTOR, TIME_FOR_LEAPS) } else { (MAX_WIDTH, TIME_FOR_CELL) };
     let (mut count, mut finished) = (study.trials.min(first_count as u64), None);
     loop {
         // The rounds played so far, summed over the trials, and the seconds that those took.
         let (began, mut progress, mut is_cut) = (Instant::now(), vec![(0.0, 0.0)], false);
-        let played = machine.record(study, cell, &Vec::from_iter(0..count), &mut |more| {
+        let played = workers.record(study, cell, &Vec::from_iter(0..count), &mut |more| {
             let rounds = progress[progress.len() - 1].0 + more as f64;
             progress.push((rounds, began.elapsed().as_secs_f64()));
             is_cut = start.elapsed() > time && rounds > 0.0;
-            if is_cut { Err(Error::Failed("the estimate's time is up".into())) } else { Ok(()) }
+            if is_cut { Err(Error::Cancelled) } else { Ok(()) }
         });
         if is_cut {
             let all_rounds = cell.environment.horizon as f64 * count as f64;

@@ -1,22 +1,32 @@
 //! From a study to its tables.
 //!
-//! [`work`] cuts the study into blocks of trials and plays those that are not already saved. Each
-//! block gives a [`tally`], and tallies merge to the same bits in any order. [`tables`] turns a cell's
-//! merged tally into rows, which stay in memory or go to a [`folder`].
+//! `work` cuts the study into blocks of trials, and plays those that are not already saved. Each block gives
+//! `totals` of its curves and `measures`, which merge to the same bits in any order. `tables` turns a cell's
+//! merged totals into rows, which stay in memory or go to a `folder`.
 
 mod budget;
+mod disk;
 mod estimate;
+#[cfg(feature = "polars")]
 pub(crate) mod files;
+#[cfg(feature = "polars")]
 mod folder;
+mod in_memory;
+mod measures;
+mod replay;
 mod runner;
 mod tables;
-mod tally;
-mod verify;
+mod totals;
 mod work;
 
-pub use folder::Folder;
-pub(crate) use folder::{Lock, freeze, frozen_path, thaw};
-pub(crate) use runner::{Completed, Event};
-pub use runner::{Results, Runner};
-pub use tables::Table;
+pub use estimate::Estimate;
+#[cfg(feature = "polars")]
+pub(crate) use folder::{Completed, Lock, freeze, frozen_path, thaw};
+pub use in_memory::Tables;
+pub use replay::Replay;
+pub use runner::Runner;
+pub use tables::{Columns, Table};
+pub(crate) use tables::{NO_INTEGER, Values};
 pub(crate) use work::Shard;
+#[cfg(feature = "polars")]
+pub use {folder::Folder, in_memory::Results};

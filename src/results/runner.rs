@@ -1,48 +1,18 @@
-//! Running a study, in memory or into a folder.
+//! The choices about how a study is run, none of which changes a value.
 
 use super::budget::{Budget, Destination};
-use super::folder::{Folder, Lock, Staging, Workspace};
-use super::tables::Table;
-use super::tally::{Layout, Rows, Tally, record};
-use super::work::{Journal, Shard, Work};
+use super::totals::{Rows, Totals, TotalsLayout, record};
 use crate::engine::Simulation;
 use crate::error::{Error, Result};
 use crate::simd::InstructionSet;
-use crate::spec::{Cell, Spec, Study};
-use indicatif::HumanCount;
-use polars::prelude::DataFrame;
+use crate::spec::{Cell, Study};
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use std::path::Path;
+use std::fmt;
+use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::time::Duration;
 
 const MOST_THREADS: usize = 4096;
-
-/// A study's tables, in memory.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Results {
-    /// The spec, resolved.
-    pub study: Study,
-    /// A row for each recorded round of a cell.
-    pub curves: DataFrame,
-    /// A row for each arm at each recorded round.
-    pub pulls: DataFrame,
-    /// A row for each trial.
-    pub trials: DataFrame,
-    /// A row for each arm, at the horizon.
-    pub arms: DataFrame,
-    /// A row for each cell.
-    pub summary: DataFrame,
-    /// A row for each arm of each trial, where the spec asks for it.
-    pub detail: Option<DataFrame>,
-}
-
-impl Spec {
-    /// Runs the study on every core. A [`Runner`] has more choices.
-    pub fn run(&self) -> Result<Results> {
-        Runner::new().run(self)
-    }
-}
 
 /// How to run a study. No choice here changes any value in its results.
 #[derive(Debug, Clone)]
@@ -50,35 +20,43 @@ impl Spec {
 pub struct Runner {
     threads: usize,
     set: Option<InstructionSet>,
-    overwrite: bool,
-    save_every: Duration,
+    pub(super) overwrite: bool,
+    pub(super) save_every: Duration,
+    pub(crate) listener: Listener,
 }
 
-/// What a run tells whoever is waiting for it.
-pub enum Event {
-    /// The share of the simulation that is done.
-    Progress(f64),
-    Note(String),
+/// Whoever is waiting for a run.
+#[derive(Clone)]
+pub struct Listener {
+    on_progress: Arc<dyn Fn(f64) -> ControlFlow<()> + Send + Sync>,
+    on_note: Arc<dyn Fn(&str) + Send + Sync>,
 }
 
-pub type Listener<'a> = &'a mut dyn FnMut(Event);
+impl Listener {
+    /// Fails if the listener cancels the run.
+    pub fn progress(&self, share: f64) -> Result<()> {
+        (self.on_progress)(share.min(1.0)).continue_value().ok_or(Error::Cancelled)
+    }
+
+    pub fn note(&self, note: &str) {
+        (self.on_note)(note);
+    }
+}
+
+impl fmt::Debug for Listener {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Listener").finish_non_exhaustive()
+    }
+}
 
 /// What trials are played on.
-pub struct Machine {
+pub struct Workers {
     pub pool: ThreadPool,
     pub set: InstructionSet,
     pub budget: Budget,
 }
 
-/// A folder that a run has just filled. No other run can enter it until this is dropped.
-pub struct Completed {
-    pub folder: Folder,
-    pub lock: Lock,
-    /// The earlier files that the run took the place of, relative to the folder.
-    pub displaced: Vec<String>,
-}
-
-impl Machine {
+impl Workers {
     /// Plays these trials of a cell on this thread.
     pub fn record(
         &self,
@@ -86,15 +64,17 @@ impl Machine {
         cell: &Cell,
         trials: &[u64],
         progress: &mut dyn FnMut(u64) -> Result<()>,
-    ) -> Result<(Tally, Rows)> {
+    ) -> Result<(Totals, Rows)> {
         let simulation = Simulation::new(study, cell, self.set).within(self.budget.group_bytes);
-        record(&simulation, &Layout::new(study, cell), trials, progress)
+        record(&simulation, &TotalsLayout::new(study, cell), trials, progress)
     }
 }
 
 impl Default for Runner {
     fn default() -> Self {
-        Self { threads: 0, set: None, overwrite: false, save_every: Duration::from_secs(5) }
+        let listener =
+            Listener { on_progress: Arc::new(|_| ControlFlow::Continue(())), on_note: Arc::new(|_| ()) };
+        Self { threads: 0, set: None, overwrite: false, save_every: Duration::from_secs(5), listener }
     }
 }
 
@@ -124,85 +104,38 @@ impl Runner {
         Self { save_every, ..self }
     }
 
-    /// Runs the study in memory.
-    pub fn run(&self, spec: &Spec) -> Result<Results> {
-        let study = spec.resolve()?;
-        let mut work = Work::new(&study);
-        work.simulate(&self.machine(&study, Destination::Memory)?, Shard::WHOLE, None, &mut drop)?;
-        let mut tables = Table::ALL.map(|_| DataFrame::empty());
-        for cell in 0..study.cells.len() {
-            work.merge(cell, &mut |table, rows| {
-                Ok(tables[table as usize].vstack_mut_owned(rows).map(drop)?)
-            })?;
-        }
-        let [curves, pulls, trials, arms, summary, detail] =
-            tables.map(|mut table| table.rechunk_mut().clone());
-        Ok(Results { curves, pulls, trials, arms, summary, detail: study.detail.then_some(detail), study })
+    /// Calls `report` with the share of the trials' work that is done, from 0 to 1. The calls come on the
+    /// caller's own thread, at least ten times a second while trials are played.
+    ///
+    /// Returning `Break` cancels the run, which then gives [`Error::Cancelled`]. A run into a folder first saves
+    /// its finished trials.
+    ///
+    /// ```
+    /// use regret::{Error, Runner, Spec};
+    /// use std::ops::ControlFlow;
+    /// use std::time::{Duration, Instant};
+    ///
+    /// let deadline = Instant::now() + Duration::from_millis(200);
+    /// let runner = Runner::new().on_progress(move |_share| match Instant::now() < deadline {
+    ///     true => ControlFlow::Continue(()),
+    ///     false => ControlFlow::Break(()),
+    /// });
+    /// let days_of_work = Spec::new().trials(1000).horizon(1e12 as u64).environment([0.3, 0.5]).strategy("moss");
+    /// assert!(matches!(runner.run_plain(&days_of_work), Err(Error::Cancelled)));
+    /// ```
+    pub fn on_progress(mut self, report: impl Fn(f64) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
+        self.listener.on_progress = Arc::new(report);
+        self
     }
 
-    /// Runs the study into a results folder, playing only the trials that the folder lacks.
-    pub fn run_into(&self, spec: &Spec, folder: impl AsRef<Path>) -> Result<Folder> {
-        Ok(self.complete(&spec.resolve()?, folder.as_ref(), &mut drop)?.folder)
-    }
-
-    pub(crate) fn complete(&self, study: &Study, folder: &Path, listener: Listener) -> Result<Completed> {
-        let machine = self.machine(study, Destination::Folder)?;
-        let workspace = Workspace::alone(folder)?;
-        let staging = Staging::begin(&workspace, study, self.overwrite)?;
-
-        let mut work = Work::new(study);
-        let damaged = work.extend(folder, machine.set);
-        let leftovers = work.resume(workspace.path(), true)?;
-        if damaged || leftovers.damaged {
-            listener(Event::Note("Some saved work is damaged or cut short, and will be run again.".into()));
-        }
-        if work.saved_trials() > 0 {
-            let (saved, all) = (work.saved_trials(), study.trials * study.cells.len() as u64);
-            let [saved, all, new] = [saved, all, all - saved].map(HumanCount);
-            listener(Event::Note(format!("Reusing {saved} of {all} trials; {new} to run.")));
-        }
-        let mut journal = Journal::new(workspace.path(), self.save_every);
-        work.simulate(&machine, Shard::WHOLE, Some(&mut journal), listener)?;
-        if journal.is_due(0) {
-            work.save(&mut journal)?;
-        }
-
-        let published = staging.publish(work, &machine)?;
-        if let Some(earlier) = published.earlier {
-            listener(Event::Note(format!("Moved the earlier results to {}.", earlier.display())));
-        }
-        if journal.clear(leftovers, !self.overwrite)? {
-            let place = workspace.path().display();
-            listener(Event::Note(format!(
-                "Kept another study's unfinished work in {place}; --overwrite drops it."
-            )));
-        }
-        workspace.tidy();
-        Ok(Completed { folder: Folder::open(folder)?, lock: workspace.lock, displaced: published.displaced })
-    }
-
-    /// Plays and saves what one shard is missing, and returns how many trials that was.
-    pub(crate) fn run_shard(
-        &self,
-        study: &Study,
-        folder: &Path,
-        shard: Shard,
-        listener: Listener,
-    ) -> Result<u64> {
-        let machine = self.machine(study, Destination::Journal)?;
-        let workspace = Workspace::shared(folder)?;
-        let mut work = Work::new(study);
-        work.extend(folder, machine.set);
-        // The merge checks every journal. If each shard did too, the reading would grow as their square.
-        work.resume(workspace.path(), false)?;
-        let mut journal = Journal::new(workspace.path(), self.save_every);
-        let trials = work.simulate(&machine, shard, Some(&mut journal), listener)?;
-        work.save(&mut journal)?;
-        Ok(trials)
+    /// Calls `tell` with each sentence that the command would print on the way, such as where earlier results went.
+    pub fn on_note(mut self, tell: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.listener.on_note = Arc::new(tell);
+        self
     }
 
     /// Starts as many of the threads as the study leaves memory for.
-    pub(super) fn machine(&self, study: &Study, destination: Destination) -> Result<Machine> {
+    pub(super) fn workers(&self, study: &Study, destination: Destination) -> Result<Workers> {
         if self.threads > MOST_THREADS {
             return Err(Error::Input(format!(
                 "{} threads are too many: the most is {MOST_THREADS}",
@@ -217,6 +150,6 @@ impl Runner {
         let pool = start(self.threads)?;
         let budget = Budget::fit(study, destination, pool.current_num_threads(), set)?;
         let pool = if budget.threads < pool.current_num_threads() { start(budget.threads)? } else { pool };
-        Ok(Machine { pool, set, budget })
+        Ok(Workers { pool, set, budget })
     }
 }

@@ -23,7 +23,7 @@ pub trait Scores<T: Score>: Copy {
 
 /// Scores that are linear in one number: each is its value, plus its slope times `distance`.
 #[derive(Clone, Copy)]
-pub struct Along<'a, T> {
+pub struct Linear<'a, T> {
     pub values: &'a [T],
     pub slopes: &'a [T],
     pub distance: T,
@@ -49,7 +49,7 @@ impl<T: Score> Scores<T> for &[T] {
     }
 }
 
-impl<T: Score> Scores<T> for Along<'_, T> {
+impl<T: Score> Scores<T> for Linear<'_, T> {
     fn slots(self) -> usize {
         self.values.len()
     }
@@ -62,7 +62,7 @@ impl<T: Score> Scores<T> for Along<'_, T> {
     fn load<S: Simd, const N: usize>(self, simd: S, first: usize) -> [T::Vector<S>; N] {
         let mut scores = self.values.load::<S, N>(simd, first);
         for (score, slope) in izip!(&mut scores, self.slopes.load::<S, N>(simd, first)) {
-            *score = T::along(*score, slope, self.distance);
+            *score = T::linear(*score, slope, self.distance);
         }
         scores
     }
@@ -80,18 +80,18 @@ impl Argmax {
         Self { set, blocks: vec![[[0; VECTOR]; TOGETHER]; rows.div_ceil(BLOCK)] }
     }
 
-    /// Sets `arms` to the row of each lane's highest score. Among tied rows the lane's word chooses,
-    /// and a word of 0 chooses the first.
+    /// Sets `arms` to the row of each lane's highest score. Among tied rows the lane's bits chooses,
+    /// and a bits of 0 chooses the first.
     ///
     /// A lane with a NaN gets some valid row, which may differ between instruction sets.
-    pub fn find<T: Score>(&mut self, scores: impl Scores<T>, words: &[u32], arms: &mut [u32]) {
+    pub fn find<T: Score>(&mut self, scores: impl Scores<T>, bits: &[u32], arms: &mut [u32]) {
         vectorized!(self.set, |simd| {
             let (scores, mut start) = (scores, 0);
             while start < arms.len() {
                 start += match (arms.len() - start) / VECTOR {
-                    TOGETHER.. => self.search::<_, _, TOGETHER>(simd, scores, start, words, arms),
-                    2.. => self.search::<_, _, 2>(simd, scores, start, words, arms),
-                    _ => self.search::<_, _, 1>(simd, scores, start, words, arms),
+                    TOGETHER.. => self.search::<_, _, TOGETHER>(simd, scores, start, bits, arms),
+                    2.. => self.search::<_, _, 2>(simd, scores, start, bits, arms),
+                    _ => self.search::<_, _, 1>(simd, scores, start, bits, arms),
                 };
             }
         });
@@ -104,7 +104,7 @@ impl Argmax {
         simd: S,
         scores: impl Scores<T>,
         start: usize,
-        words: &[u32],
+        bits: &[u32],
         arms: &mut [u32],
     ) -> usize {
         let (width, zero) = (arms.len(), u32x16::splat(simd, 0));
@@ -130,10 +130,10 @@ impl Argmax {
                 tied.store_array(block);
             }
         }
-        let lanes = izip!(words[start..].as_chunks::<VECTOR>().0, arms[start..].as_chunks_mut().0);
-        for (vector, (count, (words, arms))) in izip!(counts, lanes).enumerate() {
+        let lanes = izip!(bits[start..].as_chunks::<VECTOR>().0, arms[start..].as_chunks_mut().0);
+        for (vector, (count, (bits, arms))) in izip!(counts, lanes).enumerate() {
             let mut rank = count.to_array();
-            izip!(&mut rank, words).for_each(|(rank, &word)| *rank = below(word, *rank));
+            izip!(&mut rank, bits).for_each(|(rank, &bits)| *rank = below(bits, *rank));
             self.tied_row(vector, u32x16::load_array(simd, rank)).min(rows as u32 - 1).store_array(arms);
         }
         N * VECTOR
@@ -173,12 +173,12 @@ mod tests {
             iproduct!(InstructionSet::available(), [1, 2, 31, 32, 33, 100], [1, 3, 200])
         {
             let mut draw = |count| (0..count).map(|_| stream.random::<u32>()).collect_vec();
-            let (words, mut arms) = (draw(112), [0; 112]);
-            let scores = draw(rows * 112).into_iter().map(|word| f64::from(word % levels)).collect_vec();
-            Argmax::new(set, rows).find(&scores[..], &words, &mut arms);
-            for (lane, (word, arm)) in izip!(words, arms).enumerate() {
+            let (bits, mut arms) = (draw(112), [0; 112]);
+            let scores = draw(rows * 112).into_iter().map(|bits| f64::from(bits % levels)).collect_vec();
+            Argmax::new(set, rows).find(&scores[..], &bits, &mut arms);
+            for (lane, (bits, arm)) in izip!(bits, arms).enumerate() {
                 let tied = (0..rows).max_set_by_key(|row| scores[row * 112 + lane] as u32);
-                assert_eq!(arm as usize, tied[below(word, tied.len() as u32) as usize]);
+                assert_eq!(arm as usize, tied[below(bits, tied.len() as u32) as usize]);
             }
         }
     }

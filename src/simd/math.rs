@@ -5,8 +5,8 @@ use std::f64::consts::{LN_2, LOG2_E};
 
 /// Adding this rounds a double of magnitude under 2^51 to a whole number, held in its low bits.
 pub const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
-/// The step between the uniforms that 32-bit words stand for.
-pub const WORD_STEP: f64 = 1.0 / (1u64 << 32) as f64;
+/// The step between the uniforms that 32-bit bits stand for.
+pub const UNIFORM_STEP: f64 = 1.0 / (1u64 << 32) as f64;
 
 /// The larger, in one instruction. Where either is NaN, `b`.
 #[inline(always)]
@@ -20,17 +20,17 @@ pub fn min<T: PartialOrd>(a: T, b: T) -> T {
     if a < b { a } else { b }
 }
 
-/// Turns a random word into a whole number below `count`.
+/// Turns a random bits into a whole number below `count`.
 #[inline(always)]
-pub fn below(word: u32, count: u32) -> u32 {
-    ((u64::from(word) * u64::from(count)) >> 32) as u32
+pub fn below(bits: u32, count: u32) -> u32 {
+    ((u64::from(bits) * u64::from(count)) >> 32) as u32
 }
 
-/// Turns a random word into a uniform in (0, 1).
+/// Turns a random bits into a uniform in (0, 1).
 #[inline(always)]
-pub fn uniform(word: u32) -> f64 {
-    // Signed words convert in one instruction.
-    f64::from(word.cast_signed()) * WORD_STEP + (0.5 + 0.5 * WORD_STEP)
+pub fn uniform(bits: u32) -> f64 {
+    // Signed bits convert in one instruction.
+    f64::from(bits.cast_signed()) * UNIFORM_STEP + (0.5 + 0.5 * UNIFORM_STEP)
 }
 
 /// A polynomial by Horner's rule, from its coefficients in rising order.
@@ -95,11 +95,11 @@ pub fn ln_f32(x: f32) -> f32 {
     f.mul_add(series, exponent as f32 * LN_2 as f32)
 }
 
-/// The logarithm of the uniform that a random word stands for.
+/// The logarithm of the uniform that a random bits stands for.
 #[inline(always)]
-pub fn ln_uniform(word: u32) -> f32 {
-    const STEP: f32 = WORD_STEP as f32;
-    ln_f32((word as f32).mul_add(STEP, 0.5 * STEP))
+pub fn ln_uniform(bits: u32) -> f32 {
+    const STEP: f32 = UNIFORM_STEP as f32;
+    ln_f32((bits as f32).mul_add(STEP, 0.5 * STEP))
 }
 
 /// The same as [`ln_1p`], for a single.

@@ -29,7 +29,7 @@ pub trait Score:
         scatter(grid, slots, row);
     }
     /// `value` + `slope` × `distance`, rounded once.
-    fn along<S: Simd>(value: Self::Vector<S>, slope: Self::Vector<S>, distance: Self) -> Self::Vector<S>;
+    fn linear<S: Simd>(value: Self::Vector<S>, slope: Self::Vector<S>, distance: Self) -> Self::Vector<S>;
     fn larger<S: Simd>(a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
     fn equal<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> mask32x16<S>;
 }
@@ -82,7 +82,7 @@ impl Score for f32 {
     }
 
     #[inline(always)]
-    fn along<S: Simd>(value: f32x16<S>, slope: f32x16<S>, distance: f32) -> f32x16<S> {
+    fn linear<S: Simd>(value: f32x16<S>, slope: f32x16<S>, distance: f32) -> f32x16<S> {
         slope.mul_add_precise(distance, value)
     }
 
@@ -126,7 +126,7 @@ impl Score for f64 {
     }
 
     #[inline(always)]
-    fn along<S: Simd>(value: [f64x8<S>; 2], slope: [f64x8<S>; 2], distance: f64) -> [f64x8<S>; 2] {
+    fn linear<S: Simd>(value: [f64x8<S>; 2], slope: [f64x8<S>; 2], distance: f64) -> [f64x8<S>; 2] {
         [slope[0].mul_add_precise(distance, value[0]), slope[1].mul_add_precise(distance, value[1])]
     }
 

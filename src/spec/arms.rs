@@ -1,18 +1,18 @@
-//! The `arms` and `changes` of Bernoulli and Gaussian environments.
+//! The `arms` and `changes` of an environment whose rewards are from a family of distributions.
 
+use super::error::{Checked, brief};
 use super::limits;
-use super::mistake::{Checked, brief};
 use super::node::{Fields, Node};
 use super::scope::Scope;
 use crate::environment::{Arms, Change, Family, Mean};
-use crate::strategy::Bounds;
+use crate::expression::Bounds;
 use itertools::Itertools;
 
 /// The keys that make each trial draw its own mean.
-pub const LAWS: [&str; 3] = ["uniform", "beta", "normal"];
+pub const DISTRIBUTIONS: [&str; 3] = ["uniform", "beta", "normal"];
 
 /// One entry of `arms`.
-struct Entry<'a> {
+struct ArmEntry<'a> {
     mean: Mean,
     count: usize,
     sd: Option<f64>,
@@ -21,7 +21,7 @@ struct Entry<'a> {
 
 pub struct ArmReader<'s, 'a> {
     pub scope: &'s mut Scope<'a>,
-    pub family: Family,
+    pub family: &'static Family,
     /// How many entries have been read.
     pub listed: usize,
 }
@@ -44,7 +44,7 @@ impl<'a> ArmReader<'_, 'a> {
             first += entry.count;
         }
         match names.iter().map(|(_, name)| name).duplicates().next() {
-            Some(name) => Err(list.mistake(format!("two arms are named `{}`", brief(name)))),
+            Some(name) => Err(list.error(format!("two arms are named `{}`", brief(name)))),
             None => Ok((arms, names)),
         }
     }
@@ -66,7 +66,7 @@ impl<'a> ArmReader<'_, 'a> {
             let entries = self.entries(list, &prefix)?;
             let count: usize = entries.iter().map(|entry| entry.count).sum();
             if count != sds.len() {
-                return Err(list.mistake(format!("a change must give all {} arms, not {count}", sds.len())));
+                return Err(list.error(format!("a change must give all {} arms, not {count}", sds.len())));
             }
             let (mut arms, mut rest) = (Vec::new(), &mut sds[..]);
             for entry in entries {
@@ -84,44 +84,43 @@ impl<'a> ArmReader<'_, 'a> {
     }
 
     /// The `prefix` begins the names of what a change sweeps, and is empty for the first arms.
-    fn entries(&mut self, list: Node<'a>, prefix: &str) -> Checked<Vec<Entry<'a>>> {
+    fn entries(&mut self, list: Node<'a>, prefix: &str) -> Checked<Vec<ArmEntry<'a>>> {
         if list.value().is_str() || list.literal().is_some() || is_range(list) {
             return Err(
                 list.must_be("a list such as [0.1, 0.2], or [{ mean = 0.1, count = 10 }] for ten alike")
             );
         }
         let nodes = list.one_or_more()?.into_iter().enumerate();
-        let entries: Vec<Entry> = nodes.map(|(index, node)| self.entry(node, prefix, index)).try_collect()?;
+        let entries: Vec<ArmEntry> =
+            nodes.map(|(index, node)| self.entry(node, prefix, index)).try_collect()?;
         let count: usize = entries.iter().map(|entry| entry.count).sum();
         if count == 0 {
-            return Err(list.mistake("there must be at least one arm"));
+            return Err(list.error("there must be at least one arm"));
         }
         limits::ARMS.check(count as f64, list)?;
         self.listed += entries.len();
         Ok(entries)
     }
 
-    fn entry(&mut self, node: Node<'a>, prefix: &str, index: usize) -> Checked<Entry<'a>> {
-        let is_gaussian = matches!(self.family, Family::Gaussian);
-        let means = if is_gaussian { Bounds::ANY } else { Bounds::SHARE };
+    fn entry(&mut self, node: Node<'a>, prefix: &str, index: usize) -> Checked<ArmEntry<'a>> {
+        let means = self.family.means();
         let mut number = |node, bounds, part: &str| {
             self.scope.number_as(node, bounds, format_args!("{prefix}arm{index}_{part}"))
         };
         if !node.value().is_table() || is_range(node) {
             let mean = Mean::Fixed(number(node.called("mean"), means, "mean")?);
-            return Ok(Entry { mean, count: 1, sd: None, name: None });
+            return Ok(ArmEntry { mean, count: 1, sd: None, name: None });
         }
 
         let mut keys = vec!["mean", "count", "uniform", "beta", "normal", "sd"];
         // A change cannot rename an arm.
         keys.extend(prefix.is_empty().then_some("name"));
         let fields = node.fields("an arm", &keys)?;
-        if !is_gaussian {
-            refuse_gaussian_keys(&fields)?;
-        }
-        let sources = fields.nodes.iter().filter(|node| node.key == "mean" || LAWS.contains(&node.key));
+        refuse_other_families_keys(&fields, self.family)?;
+        let sources =
+            fields.nodes.iter().filter(|node| node.key == "mean" || DISTRIBUTIONS.contains(&node.key));
         let &source = (sources.exactly_one())
-            .map_err(|_| node.mistake("an arm needs just one of `mean`, `uniform`, `beta` and `normal`"))?;
+            .map_err(|_| node.error("an arm needs just one of `mean`, `uniform`, `beta` and `normal`"))?;
         let mut pair = |[(a, a_bounds), (b, b_bounds)]: [(&str, Bounds); 2]| {
             let items = source.items().and_then(|items| items.collect_tuple());
             let (first, second) = items.ok_or_else(|| source.must_be(format_args!("a pair, [{a}, {b}]")))?;
@@ -138,14 +137,15 @@ impl<'a> ArmReader<'_, 'a> {
         };
         let mut optional = |key, bounds| fields.get(key).map(|node| number(node, bounds, key)).transpose();
         let count = optional("count", Bounds::whole(0.0, limits::ARMS.most))?.unwrap_or(1.0) as usize;
-        Ok(Entry { mean, count, sd: optional("sd", Bounds::NOT_NEGATIVE)?, name: fields.name()? })
+        Ok(ArmEntry { mean, count, sd: optional("sd", Bounds::NOT_NEGATIVE)?, name: fields.name()? })
     }
 }
 
-pub fn refuse_gaussian_keys(fields: &Fields) -> Checked<()> {
-    match fields.get("sd").or(fields.get("normal")) {
+pub fn refuse_other_families_keys(fields: &Fields, family: &Family) -> Checked<()> {
+    let sd = fields.get("sd").filter(|_| family.default_sd.is_none());
+    match sd.or(fields.get("normal").filter(|_| !family.is_unbounded())) {
         Some(node) => {
-            Err(node.mistake(format!("`{}` is for Gaussian arms: add kind = \"gaussian\"", node.key)))
+            Err(node.error(format!("`{}` is for Gaussian arms: add kind = \"gaussian\"", node.key)))
         }
         None => Ok(()),
     }

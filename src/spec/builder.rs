@@ -1,72 +1,13 @@
-//! Specs written in Rust. They become TOML, so they get the same checks and leave the same record.
+//! Building and changing a spec in Rust. Its keys become TOML, so they get a file's checks and leave the same record.
 
-use super::{Overrides, Spec};
-use crate::strategy::{CUSTOM, Policy};
+use super::node::{self, Node, alike};
+use super::value::Attachment;
+use super::{Overrides, Section, Spec, Value, Written};
+use crate::strategy::{
+    CUSTOM, FalliblePolicy, FastPath, PolicyError, PolicyGroup, Trials, Usage, VectorPolicy,
+};
+use std::borrow::Cow;
 use std::sync::Arc;
-use toml::Value;
-
-/// The keys of one environment or strategy, or of a table inside one, as in a TOML spec.
-///
-/// A list of means converts to an environment's keys, and the name of a kind to a strategy's.
-#[derive(Debug, Clone, Default)]
-pub struct Section(toml::Table);
-
-impl Section {
-    /// No keys yet.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// A strategy or an environment of this kind.
-    pub fn kind(kind: &str) -> Self {
-        Self::new().set("kind", kind)
-    }
-
-    /// An environment whose arms have these means.
-    pub fn arms(means: impl Into<Vec<f64>>) -> Self {
-        Self::new().set("arms", means.into())
-    }
-
-    /// Sets a key to a number, a flag, text, another section or a `Vec` of these.
-    pub fn set(mut self, key: &str, value: impl Into<Value>) -> Self {
-        self.0.insert(key.to_owned(), value.into());
-        self
-    }
-
-    /// One line for each key, with tables inline so that the lines can go under any header.
-    fn lines(&self) -> String {
-        self.0.iter().map(|(key, value)| format!("{} = {value}\n", toml_key(key))).collect()
-    }
-}
-
-fn toml_key(key: &str) -> String {
-    let is_bare = !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    if is_bare { key.to_owned() } else { Value::from(key).to_string() }
-}
-
-impl From<&str> for Section {
-    fn from(kind: &str) -> Self {
-        Self::kind(kind)
-    }
-}
-
-impl From<Vec<f64>> for Section {
-    fn from(means: Vec<f64>) -> Self {
-        Self::arms(means)
-    }
-}
-
-impl<const ARMS: usize> From<[f64; ARMS]> for Section {
-    fn from(means: [f64; ARMS]) -> Self {
-        Self::arms(means)
-    }
-}
-
-impl From<Section> for Value {
-    fn from(section: Section) -> Self {
-        Self::Table(section.0)
-    }
-}
 
 impl Spec {
     /// An empty spec. It needs trials, a horizon, an environment and a strategy.
@@ -89,24 +30,45 @@ impl Spec {
         self.with(Overrides { horizon: Some(horizon), ..Overrides::default() })
     }
 
-    /// Adds a key of the study that it does not have yet, such as `name`, `record` or `variables`.
-    pub fn set(mut self, key: &str, value: impl Into<Value>) -> Self {
-        self.text.insert_str(0, &Section::new().set(key, value).lines());
-        self
+    /// The value of one of the study's keys.
+    pub fn get(&self, key: &str) -> Option<Value> {
+        let forced = self.overrides.clone().of_key(key).and_then(|value| *value);
+        forced.map(Value::from).or_else(|| self.keys().get(key).cloned())
+    }
+
+    /// Sets one of the study's keys, such as `name`, `record` or `variables`, in place of any value that it has.
+    pub fn set(self, key: &str, value: impl Into<Value>) -> Self {
+        self.without_override(key).change(|keys| keys.set(key, value))
+    }
+
+    /// Leaves out one of the study's keys. `remove("strategy")` drops every strategy.
+    pub fn remove(self, key: &str) -> Self {
+        self.without_override(key).change(|keys| keys.remove(key))
     }
 
     /// Adds an environment.
     pub fn environment(self, keys: impl Into<Section>) -> Self {
-        self.append("environment", &keys.into())
+        self.change_list("environment", |list| list.push(keys.into().into()))
     }
 
     /// Adds a strategy.
     pub fn strategy(self, keys: impl Into<Section>) -> Self {
-        self.append("strategy", &keys.into())
+        self.change_list("strategy", |list| list.push(keys.into().into()))
     }
 
-    /// Adds a strategy of your own. `make` gets the number of arms and the horizon, for each trial.
-    pub fn custom<P: Policy + 'static>(
+    /// Replaces each environment with what `change` makes of it.
+    pub fn map_environments(self, change: impl FnMut(Section) -> Section) -> Self {
+        self.change_list("environment", |list| map_sections(list, change))
+    }
+
+    /// Replaces each strategy with what `change` makes of it.
+    pub fn map_strategies(self, change: impl FnMut(Section) -> Section) -> Self {
+        self.change_list("strategy", |list| map_sections(list, change))
+    }
+
+    /// Adds a strategy of your own: a [`Policy`](crate::Policy) or a [`FalliblePolicy`]. `make` gets the number
+    /// of arms and the horizon, for each trial.
+    pub fn custom<P: FalliblePolicy + 'static>(
         self,
         name: &str,
         make: impl Fn(usize, u64) -> P + Send + Sync + 'static,
@@ -115,19 +77,76 @@ impl Spec {
     }
 
     /// As [`Spec::custom`], with `environments` or keys that strategies share, such as `min_share`.
-    pub fn custom_with<P: Policy + 'static>(
-        mut self,
+    pub fn custom_with<P: FalliblePolicy + 'static>(
+        self,
         name: &str,
         keys: Section,
         make: impl Fn(usize, u64) -> P + Send + Sync + 'static,
     ) -> Self {
-        self.factories
-            .push((name.trim().to_owned(), Arc::new(move |arms, horizon| Box::new(make(arms, horizon)))));
+        self.custom_vector(name, keys, move |trials| Ok(PolicyGroup::new(trials, &make)))
+    }
+
+    /// As [`Spec::custom_with`], for a policy that plays many trials at once.
+    pub fn custom_vector<P: VectorPolicy + 'static>(
+        self,
+        name: &str,
+        mut keys: Section,
+        make: impl Fn(Trials) -> Result<P, PolicyError> + Send + Sync + 'static,
+    ) -> Self {
+        keys.attachment = Some(Attachment::Policy(Arc::new(move |trials| Ok(Box::new(make(trials)?)))));
         self.strategy(keys.set("kind", CUSTOM.name).set("name", name))
     }
 
-    fn append(mut self, header: &str, keys: &Section) -> Self {
-        self.text += &format!("\n[[{header}]]\n{}", keys.lines());
+    /// Forces a fast path on or off, to check it or to time it. This may move seeded values, but not their
+    /// distribution.
+    pub fn fast_path(mut self, path: FastPath, usage: Usage) -> Self {
+        self.fast_paths.insert(path, usage);
         self
+    }
+
+    fn keys(&self) -> Cow<'_, Section> {
+        match &self.written {
+            Written::Keys(keys) => Cow::Borrowed(keys),
+            Written::Text(text) => {
+                let document = node::parse(text).expect("text is checked when it is read");
+                Cow::Owned(Value::read(Node::root(&document, text)).as_section().cloned().unwrap_or_default())
+            }
+        }
+    }
+
+    fn change(mut self, change: impl FnOnce(Section) -> Section) -> Self {
+        let keys = match self.written {
+            Written::Keys(keys) => keys,
+            Written::Text(_) => self.keys().into_owned(),
+        };
+        self.written = Written::Keys(change(keys));
+        self
+    }
+
+    fn change_list(self, key: &str, change: impl FnOnce(&mut Vec<Value>)) -> Self {
+        self.change(|mut keys| {
+            change(keys.list_mut(key));
+            keys
+        })
+    }
+
+    fn without_override(mut self, key: &str) -> Self {
+        self.overrides.of_key(key).map(Option::take);
+        self
+    }
+}
+
+impl Overrides {
+    pub(super) fn of_key(&mut self, key: &str) -> Option<&mut Option<u64>> {
+        let named = [("seed", &mut self.seed), ("trials", &mut self.trials), ("horizon", &mut self.horizon)];
+        named.into_iter().find(|(name, _)| alike(key, name)).map(|(_, value)| value)
+    }
+}
+
+fn map_sections(list: &mut [Value], mut change: impl FnMut(Section) -> Section) {
+    for value in list {
+        if let Value::Section(section) = value {
+            *section = change(std::mem::take(section));
+        }
     }
 }

@@ -1,18 +1,18 @@
 //! The columns that results have for what is swept.
 
+use super::error::Checked;
 use super::limits;
-use super::mistake::Checked;
 use super::node::Node;
 use super::scope::{Axis, Owner};
 use std::collections::HashSet;
 
-/// The columns of the tables of results, and of comparisons.
+/// The names that a swept column has always given way to. Never add one, since that would rename a column of
+/// someone's study: a newer column of results gives way instead, in `Study::result_column`.
 const TAKEN: &str = "environment strategy round regret_mean regret_sd regret_se regret_p05 regret_p25 \
     regret_p50 regret_p75 regret_p95 regret_p99 regret_max reward_mean optimal_rate round_regret_mean \
     round_reward_mean arm name pulls_mean pulls_sd trial regret reward optimal_pulls pick simple_regret \
     stop_round mean pick_rate estimate_bias kind trials horizon pick_correct_rate simple_regret_mean \
-    stop_rate stop_correct_rate stop_round_p50 lower_bound pulls pick_bias leap_share \
-    false_positive_rate pick_bias_se";
+    stop_rate stop_correct_rate stop_round_p50 lower_bound pulls pick_bias leap_share";
 
 /// Strategies that sweep the same key share its column, and so do environments.
 #[derive(Default)]

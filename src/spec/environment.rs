@@ -1,14 +1,16 @@
 //! The keys of an environment.
 
-use super::arms::{ArmReader, refuse_gaussian_keys};
+use super::arms::{ArmReader, refuse_other_families_keys};
+use super::error::Checked;
 use super::files::{DataFile, Files, value_labels};
 use super::label::{Naming, short_arms};
 use super::limits;
-use super::mistake::Checked;
 use super::node::{Fields, Node};
 use super::scope::Scope;
-use crate::environment::{Environment, Family, Source};
-use crate::strategy::{Bounds, Stage};
+use super::value::Attachment;
+use crate::environment::{Environment, FAMILIES, Family, Source};
+use crate::expression::Bounds;
+use crate::strategy::Problem;
 use std::sync::Arc;
 
 /// Where an environment's horizon comes from, besides its own key.
@@ -19,7 +21,7 @@ pub struct Horizon<'a> {
 }
 
 /// An environment with its keys checked and its file read, but its numbers still open.
-pub struct EnvironmentPlan<'a> {
+pub struct EnvironmentSection<'a> {
     pub fields: Fields<'a>,
     pub naming: Naming,
     horizon: Horizon<'a>,
@@ -27,27 +29,39 @@ pub struct EnvironmentPlan<'a> {
 }
 
 enum Origin<'a> {
-    Arms(Family, Node<'a>),
+    Arms(&'static Family, Node<'a>),
     File(DataFile),
 }
 
 /// An environment at one combination of swept values.
-pub struct Instance {
+pub struct ResolvedEnvironment {
     pub environment: Arc<Environment>,
-    pub stage: Stage,
+    pub problem: Problem,
     pub reward_sd: f64,
     pub arm_names: Arc<Vec<(usize, String)>>,
     /// The number of entries in `arms` and `changes`.
     pub listed: usize,
 }
 
-impl<'a> EnvironmentPlan<'a> {
-    pub fn read(node: Node<'a>, horizon: Horizon<'a>, files: &mut Files) -> Checked<Self> {
+impl<'a> EnvironmentSection<'a> {
+    pub fn read(
+        node: Node<'a>,
+        attachment: Option<&Attachment>,
+        horizon: Horizon<'a>,
+        files: &mut Files,
+    ) -> Checked<Self> {
+        let data = if let Some(Attachment::Data(data)) = attachment { Some(data) } else { None };
+        let kinds = Vec::from_iter(FAMILIES.iter().map(|family| family.name).chain(["table", "log"]));
         let kind = match (node.peek("kind"), node.peek("path")) {
-            (Some(kind), _) => kind.word(&["bernoulli", "gaussian", "table", "log"])?,
-            (None, Some(path)) => return Err(path.mistake("a file needs kind = \"table\" or kind = \"log\"")),
-            (None, None) => "bernoulli",
+            (Some(kind), _) => kind.word(&kinds)?,
+            (None, Some(path)) => return Err(path.error("a file needs kind = \"table\" or kind = \"log\"")),
+            (None, None) => kinds[0],
         };
+        if data.is_some() && (Family::named(kind).is_some() || node.peek("path").is_some()) {
+            return Err(
+                node.error("data from memory needs kind = \"table\" or kind = \"log\", and no `path`")
+            );
+        }
         let own: &[&str] = match kind {
             "table" => &["path", "columns", "shuffle", "success", "missing"],
             "log" => {
@@ -58,22 +72,19 @@ impl<'a> EnvironmentPlan<'a> {
         let keys = [own, &["name", "kind", "horizon", "batch", "delay"]].concat();
         let fields = node.fields(format_args!("a {kind} environment"), &keys)?;
         if let (Some(_), Some(drift)) = (fields.get("changes"), fields.get("drift")) {
-            return Err(drift.mistake("`changes` and `drift` exclude each other: keep one"));
+            return Err(drift.error("`changes` and `drift` exclude each other: keep one"));
         }
 
-        let (origin, default) = if let "table" | "log" = kind {
-            let file = if kind == "table" { files.table(&fields)? } else { files.log(&fields)? };
+        let (origin, default) = if let Some(family) = Family::named(kind) {
+            let list = fields.need("arms", "[0.4, 0.5]")?;
+            refuse_other_families_keys(&fields, family)?;
+            let prefix = if kind == kinds[0] { "" } else { kind };
+            (Origin::Arms(family, list), format!("{prefix}{}", short_arms(&list.one_or_more()?)))
+        } else {
+            let file =
+                if kind == "table" { files.table(&fields, data)? } else { files.log(&fields, data)? };
             let stem = file.stem.clone();
             (Origin::File(file), stem)
-        } else {
-            let list = fields.need("arms", "[0.4, 0.5]")?;
-            let arms = short_arms(&list.one_or_more()?);
-            if kind == "gaussian" {
-                (Origin::Arms(Family::Gaussian, list), format!("gaussian{arms}"))
-            } else {
-                refuse_gaussian_keys(&fields)?;
-                (Origin::Arms(Family::Bernoulli, list), arms)
-            }
         };
         let in_label = [
             "sd",
@@ -89,10 +100,10 @@ impl<'a> EnvironmentPlan<'a> {
         ];
         let given = fields.nodes.iter().copied().filter(|node| in_label.contains(&node.key));
         let naming = Naming::new(fields.name()?, default, given).noting(value_labels(&fields)?.as_deref());
-        Ok(Self { naming, fields, horizon, origin })
+        Ok(Self { naming: naming.forcing_horizon(horizon.forced), fields, horizon, origin })
     }
 
-    pub fn instance(&self, scope: &mut Scope<'a>) -> Checked<Instance> {
+    pub fn instance(&self, scope: &mut Scope<'a>) -> Checked<ResolvedEnvironment> {
         scope.facts.clear();
         let horizon = self.horizon(scope)?;
         scope.facts.push(("horizon", horizon as f64));
@@ -105,10 +116,8 @@ impl<'a> EnvironmentPlan<'a> {
             }
             Origin::File(file) => (file.source.clone(), file.names.clone(), 0),
             &Origin::Arms(family, list) => {
-                let is_gaussian = matches!(family, Family::Gaussian);
-                let sd = self.number(scope, "sd", Bounds::NOT_NEGATIVE, f64::from(is_gaussian))?;
-                let steps = if is_gaussian { Bounds::NOT_NEGATIVE } else { Bounds::SHARE };
-                let drift = self.number(scope, "drift", steps, 0.0)?;
+                let sd = self.number(scope, "sd", Bounds::NOT_NEGATIVE, family.default_sd.unwrap_or(0.0))?;
+                let drift = self.number(scope, "drift", Bounds::real(0.0, family.means().most), 0.0)?;
                 let mut reader = ArmReader { scope, family, listed: 0 };
                 let (arms, names) = reader.arms(list, sd)?;
                 let changes =
@@ -117,8 +126,8 @@ impl<'a> EnvironmentPlan<'a> {
             }
         };
         let environment = Environment { source, horizon, batch, delay };
-        Ok(Instance {
-            stage: super::stage(&environment),
+        Ok(ResolvedEnvironment {
+            problem: super::problem(&environment),
             reward_sd: environment.reward_sd(),
             environment: Arc::new(environment),
             arm_names,
@@ -146,10 +155,10 @@ impl<'a> EnvironmentPlan<'a> {
             used.map(|node| scope.number(node, limits::HORIZON)).transpose()?.map(|rounds| rounds as u64);
         let Some(horizon) = forced.or(given).or(rows) else {
             let problem = "`horizon` is missing: add `horizon = 1000` here or at the top of the spec";
-            return Err(self.fields.table.mistake(problem));
+            return Err(self.fields.table.error(problem));
         };
         match rows {
-            Some(rows) if horizon > rows => Err(used.unwrap_or(self.fields.near("path")).mistake(format!(
+            Some(rows) if horizon > rows => Err(used.unwrap_or(self.fields.near("path")).error(format!(
                 "the horizon of {horizon} is beyond the table's {rows} rows: shorten it, or leave it out"
             ))),
             _ => Ok(horizon),

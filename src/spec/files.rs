@@ -1,10 +1,10 @@
 //! The data files that a spec names, each read once.
 
-use super::mistake::{Checked, brief};
+use super::error::{Checked, brief};
 use super::node::{Fields, Node};
 use crate::environment::data::{
-    Condition, DataError, DataSource, LogOptions, LogSample, Missing, Propensity, RewardCoding, TableOptions,
-    read_log, read_table,
+    Condition, Data, DataError, DataSource, LogOptions, LogSample, Missing, Propensity, RewardCoding,
+    TableOptions, read_log, read_table,
 };
 use crate::environment::{Input, Shrinkage, Source};
 use crate::strategy::Setting;
@@ -42,18 +42,18 @@ impl<'a> Files<'a> {
         Self { folder, known: HashMap::new(), notes: Vec::new() }
     }
 
-    pub fn table(&mut self, fields: &Fields) -> Checked<DataFile> {
+    pub fn table(&mut self, fields: &Fields, data: Option<&Arc<Data>>) -> Checked<DataFile> {
         let listed = fields.get("columns").map_or(Ok(Vec::new()), Node::one_or_more)?;
         let columns = listed.into_iter().map(column).try_collect()?;
         let mut file =
-            self.read(fields, Reading::Table(TableOptions { columns, coding: coding(fields)? }))?;
+            self.read(fields, data, Reading::Table(TableOptions { columns, coding: coding(fields)? }))?;
         if let Source::Table { shuffle, .. } = &mut file.source {
             *shuffle = fields.flag("shuffle")?;
         }
         Ok(file)
     }
 
-    pub fn log(&mut self, fields: &Fields) -> Checked<DataFile> {
+    pub fn log(&mut self, fields: &Fields, data: Option<&Arc<Data>>) -> Checked<DataFile> {
         let count = fields.get("count");
         let arm = if count.is_some() { fields.get("arm") } else { Some(fields.need("arm", "\"variant\"")?) };
         let options = LogOptions {
@@ -65,36 +65,47 @@ impl<'a> Files<'a> {
             filter: conditions(fields)?,
         };
         let means = fields.get("means").map_or(Ok("shrunk"), |node| node.word(&["shrunk", "observed"]))?;
-        self.read(fields, Reading::Log { options, shrinks: means == "shrunk" })
+        self.read(fields, data, Reading::Log { options, shrinks: means == "shrunk" })
     }
 
-    fn read(&mut self, fields: &Fields, reading: Reading) -> Checked<DataFile> {
+    fn read(&mut self, fields: &Fields, data: Option<&Arc<Data>>, reading: Reading) -> Checked<DataFile> {
+        if let Some(data) = data {
+            return self.read_source(DataSource::Memory(data), &reading, fields.table);
+        }
         let node = fields.need("path", "\"rewards.csv\"")?;
         let key = (self.folder.join(node.text()?), reading);
         if let Some(file) = self.known.get(&key) {
             return Ok(file.clone());
         }
-        let (path, reading) = &key;
-        let file = match reading {
-            Reading::Table(options) => self.read_table(path, options),
-            Reading::Log { options, shrinks } => self.read_log(path, options, *shrinks),
-        };
-        let file = file.map_err(|error| node.mistake(format!("{}: {error}", shown(path))))?;
+        let file = self.read_source(DataSource::Path(&key.0), &key.1, node)?;
         Ok(self.known.entry(key).or_insert(file).clone())
     }
 
-    fn read_table(&mut self, path: &Path, options: &TableOptions) -> Result<DataFile, DataError> {
-        let data = Input::of_table(read_table(DataSource::Path(path), options)?);
-        let (names, rows) = (arm_names(&data.content.names), data.content.rewards.len() / data.means.len());
-        self.note_means(path, format!("{rows} rows"), &names, &data.means);
-        let source = Source::Table { data, shuffle: false };
-        Ok(DataFile { source, names, rounds: Some(rows as u64), stem: stem(path) })
+    fn read_source(&mut self, source: DataSource, reading: &Reading, place: Node) -> Checked<DataFile> {
+        let file = match reading {
+            Reading::Table(options) => self.read_table(source, options),
+            Reading::Log { options, shrinks } => self.read_log(source, options, *shrinks),
+        };
+        file.map_err(|error| place.error(format!("{}: {error}", shown(source))))
     }
 
-    fn read_log(&mut self, path: &Path, options: &LogOptions, shrinks: bool) -> Result<DataFile, DataError> {
-        let LogSample { log, pulls, sizes } = read_log(DataSource::Path(path), options)?;
+    fn read_table(&mut self, origin: DataSource, options: &TableOptions) -> Result<DataFile, DataError> {
+        let data = Input::of_table(read_table(origin, options)?);
+        let (names, rows) = (arm_names(&data.content.names), data.content.rewards.len() / data.means.len());
+        self.note_means(origin, format!("{rows} rows"), &names, &data.means);
+        let source = Source::Table { data, shuffle: false };
+        Ok(DataFile { source, names, rounds: Some(rows as u64), stem: stem(origin) })
+    }
+
+    fn read_log(
+        &mut self,
+        origin: DataSource,
+        options: &LogOptions,
+        shrinks: bool,
+    ) -> Result<DataFile, DataError> {
+        let LogSample { log, pulls, sizes } = read_log(origin, options)?;
         let (names, data) = (arm_names(&log.names), Input::of_log(log));
-        self.note_means(path, format!("{pulls} pulls"), &names, &data.means);
+        self.note_means(origin, format!("{pulls} pulls"), &names, &data.means);
         if let Propensity::Column(column) = &options.propensity {
             self.notes.push(format!(
                 "those means weight each row by the inverse of `{}`; the effective numbers of pulls are {}",
@@ -109,14 +120,14 @@ impl<'a> Files<'a> {
                 list_by_arm(&names, &shrinkage.means)
             ));
         }
-        Ok(DataFile { source: Source::Log { data, shrinkage }, names, rounds: None, stem: stem(path) })
+        Ok(DataFile { source: Source::Log { data, shrinkage }, names, rounds: None, stem: stem(origin) })
     }
 
-    fn note_means(&mut self, path: &Path, size: String, names: &[(usize, String)], means: &[f64]) {
+    fn note_means(&mut self, origin: DataSource, size: String, names: &[(usize, String)], means: &[f64]) {
         let arms = if names.len() == 1 { "1 arm".into() } else { format!("{} arms", names.len()) };
         self.notes.push(format!(
             "read {}: {size}, {arms}, with means {}",
-            shown(path),
+            shown(origin),
             list_by_arm(names, means)
         ));
     }
@@ -177,15 +188,19 @@ fn arm_names(names: &[String]) -> Arc<Vec<(usize, String)>> {
     Arc::new(names.iter().map(|name| printable(name)).enumerate().collect())
 }
 
-fn shown(path: &Path) -> String {
-    printable(&path.to_string_lossy())
+fn shown(origin: DataSource) -> String {
+    match origin {
+        DataSource::Path(path) => printable(&path.to_string_lossy()),
+        DataSource::Memory(_) => "data from memory".into(),
+    }
 }
 
 /// `clicks` for both `clicks.csv` and `clicks.csv.gz`.
-fn stem(path: &Path) -> String {
+fn stem(origin: DataSource) -> String {
+    let DataSource::Path(path) = origin else { return "data".into() };
     let unpacked =
         if path.extension().is_some_and(|end| end == "gz") { &path.with_extension("") } else { path };
-    shown(unpacked.file_stem().unwrap_or_default().as_ref())
+    printable(&unpacked.file_stem().unwrap_or_default().to_string_lossy())
 }
 
 /// A file's text without what would break a line or steer a terminal.

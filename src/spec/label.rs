@@ -1,8 +1,8 @@
 //! What environments and strategies are called in results.
 
 use super::Label;
-use super::arms::LAWS;
-use super::mistake::brief;
+use super::arms::DISTRIBUTIONS;
+use super::error::brief;
 use super::node::Node;
 use super::scope::Axis;
 use super::sweep::is_sweep;
@@ -15,6 +15,8 @@ pub struct Naming {
     name: String,
     /// Keys with their values, which tell apart those that have no name of their own.
     given: Vec<String>,
+    /// The horizon that takes the place of the one among those.
+    forced_horizon: Option<u64>,
 }
 
 impl Naming {
@@ -26,8 +28,8 @@ impl Naming {
             key => (!is_sweep(node)).then(|| format!("{key}={node}")),
         };
         match name {
-            Some(name) => Self { name: name.to_owned(), given: Vec::new() },
-            None => Self { name: default, given: keys.filter_map(show).collect() },
+            Some(name) => Self { name: name.to_owned(), given: Vec::new(), forced_horizon: None },
+            None => Self { name: default, given: keys.filter_map(show).collect(), forced_horizon: None },
         }
     }
 
@@ -36,16 +38,28 @@ impl Naming {
         self
     }
 
-    pub fn family(&self) -> String {
-        self.with(&[])
+    pub fn forcing_horizon(self, forced_horizon: Option<u64>) -> Self {
+        Self { forced_horizon, ..self }
+    }
+
+    /// The name by which a strategy's `environments` refers to it.
+    pub fn as_written(&self) -> String {
+        self.with(&[], None)
     }
 
     pub fn label(&self, swept: &[Axis]) -> Label {
-        Label { family: self.family(), full: self.with(swept) }
+        Label { family: self.with(&[], self.forced_horizon), full: self.with(swept, self.forced_horizon) }
     }
 
-    fn with(&self, swept: &[Axis]) -> String {
-        let parts = self.given.iter().cloned().chain(assignments(swept)).join(", ");
+    fn with(&self, swept: &[Axis], forced_horizon: Option<u64>) -> String {
+        // The written horizon stays in the label, since it may be all that tells two environments apart.
+        let show = |part: &String| match part.strip_prefix("horizon=").zip(forced_horizon) {
+            Some((written, forced)) if written != forced.to_string() => {
+                format!("horizon={forced} in place of {written}")
+            }
+            _ => part.clone(),
+        };
+        let parts = self.given.iter().map(show).chain(assignments(swept)).join(", ");
         if parts.is_empty() { self.name.clone() } else { format!("{}({parts})", self.name) }
     }
 }
@@ -78,8 +92,11 @@ fn short_entry(entry: Node) -> String {
         text if text.contains([' ', '+']) => format!("({text})"),
         text => text,
     };
-    let law = |key| Some(format!("{key}({})", entry.peek(key)?.items()?.take(2).map(number).join(", ")));
-    let Some(mean) = entry.peek("mean").map(factor).or_else(|| LAWS.into_iter().find_map(law)) else {
+    let distribution =
+        |key| Some(format!("{key}({})", entry.peek(key)?.items()?.take(2).map(number).join(", ")));
+    let Some(mean) =
+        entry.peek("mean").map(factor).or_else(|| DISTRIBUTIONS.into_iter().find_map(distribution))
+    else {
         return number(entry);
     };
     let count = entry.peek("count").map_or(String::new(), |count| format!("{} x ", factor(count)));

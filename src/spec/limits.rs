@@ -1,9 +1,10 @@
 //! The sizes past which a study is refused. `docs/spec.md` lists them.
 
 use super::Overrides;
-use super::mistake::Checked;
+use super::error::Checked;
 use super::node::Node;
-use crate::strategy::{Bounds, Setting};
+use crate::expression::Bounds;
+use crate::strategy::Setting;
 
 pub const SPEC_BYTES: usize = 16 << 20;
 pub const TRIALS: Bounds = Bounds::whole(1.0, 1e9);
@@ -49,7 +50,7 @@ impl Limit {
         if size <= most {
             Ok(())
         } else {
-            Err(node.mistake(format!("{shown} {what} are past the limit of {limit}: {fix}")))
+            Err(node.error(format!("{shown} {what} are past the limit of {limit}: {fix}")))
         }
     }
 }

@@ -7,27 +7,32 @@ mod arms;
 mod builder;
 mod cells;
 mod columns;
+mod conversions;
 mod environment;
+mod error;
 mod files;
 mod label;
 mod limits;
-mod mistake;
 mod node;
 mod resolve;
 mod scope;
 mod strategy;
 mod study;
 mod sweep;
+mod value;
 
-pub use builder::Section;
-pub use study::{Cell, Label, Leap, Record, ScaledDefaults, Study, stage};
+pub use study::{Cell, Label, Record, ScaledDefaults, Study, problem};
+pub use value::{Section, Value};
 
 use crate::error::{Error, Result};
-use crate::strategy::Factory;
+use crate::strategy::{FastPath, Usage};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use value::Attachment;
 
 /// A study as its author wrote it: read from a file, parsed from TOML, or built from [`Spec::new`].
 ///
@@ -40,16 +45,32 @@ use std::str::FromStr;
 ///     .environment([0.4, 0.5])
 ///     .strategy("thompson")
 ///     .strategy(Section::kind("epsilon-greedy").set("epsilon", vec![0.01, 0.1]));
-/// spec.resolve()?;
+/// assert_eq!(spec.resolve()?.cells().len(), 3);
+///
+/// // The same study, with rewards that come 100 rounds late.
+/// let delayed = spec.map_environments(|keys| keys.set("delay", 100));
+/// delayed.resolve()?;
 /// # Ok::<(), regret::Error>(())
 /// ```
-#[derive(Clone, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Spec {
-    text: String,
+    written: Written,
     path: Option<PathBuf>,
     overrides: Overrides,
-    /// The user's own strategies, with their names, in the order in which they were added.
-    factories: Vec<(String, Factory)>,
+    fast_paths: BTreeMap<FastPath, Usage>,
+}
+
+/// A spec keeps its text, comments and all, until a program changes a key.
+#[derive(Debug, Clone)]
+enum Written {
+    Text(String),
+    Keys(Section),
+}
+
+impl Default for Written {
+    fn default() -> Self {
+        Self::Keys(Section::new())
+    }
 }
 
 /// Values that take the place of a spec's own.
@@ -74,11 +95,10 @@ impl Spec {
             .map_err(|error| refuse(format!("cannot read the spec: {error}")))?;
         limits::check_spec_size(bytes.len()).map_err(refuse)?;
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        let spec = Self { text: text.into_owned(), path: Some(path.to_owned()), ..Self::default() };
-        match spec.text.find(char::REPLACEMENT_CHARACTER).filter(|_| malformed) {
-            Some(at) => {
-                Err(spec.report(mistake::at(at..at + 3, "this is not UTF-8: save the spec as UTF-8")))
-            }
+        let spec =
+            Self { written: Written::Text(text.to_string()), path: Some(path.to_owned()), ..Self::default() };
+        match text.find(char::REPLACEMENT_CHARACTER).filter(|_| malformed) {
+            Some(at) => Err(spec.report(error::at(at..at + 3, "this is not UTF-8: save the spec as UTF-8"))),
             None => spec.well_formed(),
         }
     }
@@ -86,7 +106,8 @@ impl Spec {
     /// Takes TOML text. Its data files are found relative to the working directory.
     pub fn parse(text: &str) -> Result<Self> {
         limits::check_spec_size(text.len()).map_err(Error::Input)?;
-        Self { text: text.trim_start_matches('\u{feff}').to_owned(), ..Self::default() }.well_formed()
+        Self { written: Written::Text(text.trim_start_matches('\u{feff}').to_owned()), ..Self::default() }
+            .well_formed()
     }
 
     /// Sets those of the `overrides` that have a value.
@@ -102,17 +123,31 @@ impl Spec {
     /// Checks every key, reads the data files and spells out the sweeps.
     pub fn resolve(&self) -> Result<Study> {
         limits::check_overrides(self.overrides).map_err(Error::Input)?;
-        resolve::study(self).map_err(|mistake| self.report(mistake))
+        resolve::study(self).map_err(|error| self.report(error))
+    }
+
+    fn text(&self) -> Cow<'_, str> {
+        match &self.written {
+            Written::Text(text) => text.into(),
+            Written::Keys(keys) => keys.to_toml().into(),
+        }
+    }
+
+    /// What a program has attached to the environment or strategy at this place in the list under `key`.
+    fn attachment(&self, key: &str, place: usize) -> Option<&Attachment> {
+        let Written::Keys(keys) = &self.written else { return None };
+        keys.get(key)?.items().get(place)?.as_section()?.attachment.as_ref()
     }
 
     fn well_formed(self) -> Result<Self> {
-        node::parse(&self.text).map_err(|mistake| self.report(mistake))?;
+        node::parse(&self.text()).map_err(|error| self.report(error))?;
         Ok(self)
     }
 
-    fn report(&self, mistake: mistake::Mistake) -> Error {
-        let origin = self.path.as_deref().map_or("spec".into(), Path::to_string_lossy);
-        Error::Input(mistake::render(&mistake, &self.text, &origin))
+    fn report(&self, error: error::SpecError) -> Error {
+        // Once a key has changed, the lines are no longer the file's.
+        let file = self.path.as_deref().filter(|_| matches!(self.written, Written::Text(_)));
+        Error::Input(error::render(&error, &self.text(), &file.map_or("spec".into(), Path::to_string_lossy)))
     }
 }
 
@@ -121,11 +156,5 @@ impl FromStr for Spec {
 
     fn from_str(text: &str) -> Result<Self> {
         Self::parse(text)
-    }
-}
-
-impl std::fmt::Debug for Spec {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Spec").field("text", &self.text).field("overrides", &self.overrides).finish()
     }
 }

@@ -1,6 +1,6 @@
 //! TOML values that know their key and their place.
 
-use super::mistake::{self, Checked, Mistake, brief};
+use super::error::{self, Checked, SpecError, brief};
 use super::resolve::KEYS;
 use crate::error::suggest;
 use crate::strategy::Setting;
@@ -11,8 +11,8 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 pub fn parse(text: &str) -> Checked<Spanned<DeValue<'_>>> {
-    let table = DeTable::parse(text).map_err(|error| mistake::in_syntax(&error, text))?;
-    Ok(Spanned::new(mistake::NOWHERE, DeValue::Table(table.into_inner())))
+    let table = DeTable::parse(text).map_err(|error| error::in_syntax(&error, text))?;
+    Ok(Spanned::new(error::NOWHERE, DeValue::Table(table.into_inner())))
 }
 
 #[derive(Clone, Copy)]
@@ -52,19 +52,19 @@ impl<'a> Node<'a> {
         self.value.span()
     }
 
-    pub fn mistake(self, message: impl Into<String>) -> Mistake {
-        mistake::at(self.place(), message)
+    pub fn error(self, message: impl Into<String>) -> SpecError {
+        error::at(self.place(), message)
     }
 
-    pub fn must_be(self, allowed: impl fmt::Display) -> Mistake {
-        self.mistake(format!("`{}` must be {allowed}", self.key))
+    pub fn must_be(self, allowed: impl fmt::Display) -> SpecError {
+        self.error(format!("`{}` must be {allowed}", self.key))
     }
 
-    /// Moves a mistake in this string to its place in the spec, unless escapes have shifted it.
-    pub fn locate(self, Mistake { message, place }: Mistake) -> Mistake {
+    /// Moves a error in this string to its place in the spec, unless escapes have shifted it.
+    pub fn locate(self, SpecError { message, place }: SpecError) -> SpecError {
         let offset = self.value().as_str().and_then(|text| self.source[self.place()].find(text));
         let start = offset.map(|offset| self.place().start + offset);
-        mistake::at(start.map_or(self.place(), |start| start + place.start..start + place.end), message)
+        error::at(start.map_or(self.place(), |start| start + place.start..start + place.end), message)
     }
 
     pub fn literal(self) -> Option<f64> {
@@ -102,7 +102,7 @@ impl<'a> Node<'a> {
             self.must_be(format_args!("one of {}", choices.iter().map(|word| format!("{word:?}")).join(", ")))
         })?;
         choices.iter().copied().find(|word| alike(given, word)).ok_or_else(|| {
-            self.mistake(format!("unknown {} `{}`: {}", self.key, brief(given), suggest(given, choices)))
+            self.error(format!("unknown {} `{}`: {}", self.key, brief(given), suggest(given, choices)))
         })
     }
 
@@ -117,7 +117,7 @@ impl<'a> Node<'a> {
     /// The entries of a list that is not empty. A lone value counts as a list of one.
     pub fn one_or_more(self) -> Checked<Vec<Node<'a>>> {
         let nodes = self.items().map_or_else(|| vec![self], Vec::from_iter);
-        if nodes.is_empty() { Err(self.mistake(format!("`{}` is empty", self.key))) } else { Ok(nodes) }
+        if nodes.is_empty() { Err(self.error(format!("`{}` is empty", self.key))) } else { Ok(nodes) }
     }
 
     /// A table's values, each with the place of its key.
@@ -142,10 +142,10 @@ impl<'a> Node<'a> {
                     false => suggest(node.key, allowed),
                 };
                 let given = brief(node.key);
-                return Err(mistake::at(place, format!("unknown key `{given}` in {owner}: {advice}")));
+                return Err(error::at(place, format!("unknown key `{given}` in {owner}: {advice}")));
             };
             if fields.get(key).is_some() {
-                return Err(mistake::at(place, format!("`{key}` is given twice")));
+                return Err(error::at(place, format!("`{key}` is given twice")));
             }
             fields.nodes.push(Self { key, ..node });
         }
@@ -175,9 +175,8 @@ impl<'a> Fields<'a> {
 
     /// A key that must be there. The message shows `example` as its value.
     pub fn need(&self, key: &str, example: &str) -> Checked<Node<'a>> {
-        self.get(key).ok_or_else(|| {
-            self.table.mistake(format!("`{key}` is missing: add it, as in `{key} = {example}`"))
-        })
+        self.get(key)
+            .ok_or_else(|| self.table.error(format!("`{key}` is missing: add it, as in `{key} = {example}`")))
     }
 
     /// Where to point for a key that may have been left out.

@@ -1,16 +1,17 @@
 //! The study's own keys.
 
-use super::cells::Grid;
-use super::environment::{EnvironmentPlan, Horizon};
+use super::cells::Crossing;
+use super::environment::{EnvironmentSection, Horizon};
+use super::error::{self, Checked};
 use super::files::Files;
-use super::mistake::{self, Checked};
 use super::node::{self, Fields, Node, alike};
 use super::scope::{Variable, constant};
-use super::strategy::StrategyPlan;
+use super::strategy::StrategySection;
 use super::sweep::Range;
-use super::{Leap, Record, Spec, Study, limits};
+use super::{Overrides, Record, Spec, Study, limits};
+use crate::expression::Bounds;
 use crate::expression::{self, Expression};
-use crate::strategy::Bounds;
+use crate::strategy::Usage;
 use itertools::Itertools;
 use std::path::Path;
 
@@ -18,26 +19,26 @@ pub const KEYS: [&str; 10] =
     ["name", "seed", "trials", "horizon", "record", "leap", "detail", "variables", "environment", "strategy"];
 
 pub fn study(spec: &Spec) -> Checked<Study> {
-    let document = node::parse(&spec.text)?;
-    let fields = Node::root(&document, &spec.text).fields("the spec", &KEYS)?;
+    let text = spec.text();
+    let document = node::parse(&text)?;
+    let fields = Node::root(&document, &text).fields("the spec", &KEYS)?;
     let variables = fields.get("variables").map_or(Ok(Vec::new()), variables)?;
     let sections = |key: &str| {
         let missing =
-            || fields.table.mistake(format!("the spec has no [[{key}]]; `regret init` writes an example"));
+            || fields.table.error(format!("the spec has no [[{key}]]; `regret init` writes an example"));
         fields.get(key).ok_or_else(missing)?.one_or_more()
     };
-    let mut factories = spec.factories.clone();
-    let strategies: Vec<_> = sections("strategy")?
-        .into_iter()
-        .map(|node| StrategyPlan::read(node, &mut factories))
+    let strategies: Vec<_> = (sections("strategy")?.into_iter().enumerate())
+        .map(|(place, node)| StrategySection::read(node, spec.attachment("strategy", place)))
         .try_collect()?;
 
     let mut study = Study {
         name: name(&fields, spec.path.as_deref())?,
-        text: spec.text.clone(),
+        text: with_overrides(&text, &fields, spec.overrides),
         seed: spec.overrides.seed.or(fields.get("seed").map(seed).transpose()?).unwrap_or(0),
         trials: trials(&fields, spec.overrides.trials)?,
-        leap: fields.get("leap").map_or(Ok(Leap::WhereItPays), leap)?,
+        fast_paths: spec.fast_paths.clone(),
+        leap: fields.get("leap").map_or(Ok(Usage::WhereItPays), leap)?,
         detail: fields.flag("detail")?,
         record: fields.get("record").map_or(Ok(Record::Count(200)), record)?,
         swept: Vec::new(),
@@ -46,22 +47,43 @@ pub fn study(spec: &Spec) -> Checked<Study> {
     };
     let mut files = Files::new(spec.path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")));
     let horizon = Horizon { forced: spec.overrides.horizon, study: fields.get("horizon") };
-    let environments: Vec<_> = (sections("environment")?.into_iter())
-        .map(|node| EnvironmentPlan::read(node, horizon, &mut files))
+    let environments: Vec<_> = (sections("environment")?.into_iter().enumerate())
+        .map(|(place, node)| {
+            EnvironmentSection::read(node, spec.attachment("environment", place), horizon, &mut files)
+        })
         .try_collect()?;
     study.notes = files.notes;
 
-    Grid { fields: &fields, variables: &variables, environments: &environments, strategies: &strategies }
+    Crossing { fields: &fields, variables: &variables, environments: &environments, strategies: &strategies }
         .fill(&mut study)?;
     match variables.iter().find(|variable| !variable.used.get()) {
         Some(Variable { node, .. }) => {
             let key = node.key;
-            Err(node.mistake(format!(
+            Err(node.error(format!(
                 "nothing uses the variable `{key}`: mention it in quotes, as \"{key}\", or delete it"
             )))
         }
         None => Ok(study),
     }
+}
+
+/// The spec's text with the overrides written in, so that it describes the study that was run.
+fn with_overrides(text: &str, fields: &Fields, Overrides { seed, trials, horizon }: Overrides) -> String {
+    let environments = fields.get("environment").and_then(|list| list.one_or_more().ok()).unwrap_or_default();
+    let mut edits = Vec::new();
+    for (key, value) in [("seed", seed), ("trials", trials), ("horizon", horizon)] {
+        let Some(value) = value else { continue };
+        let of_environments = environments.iter().filter_map(|environment| environment.peek(key));
+        edits.extend(
+            fields.get(key).into_iter().chain(of_environments).map(|node| (node.place(), value.to_string())),
+        );
+        edits.extend(fields.get(key).is_none().then(|| (0..0, format!("{key} = {value}\n"))));
+    }
+    edits.sort_by_key(|(place, _)| place.start);
+    let mut edited = text.to_owned();
+    edits.into_iter().rev().for_each(|(place, value)| edited.replace_range(place, &value));
+    // A sweep under a header of its own is not a value that can be replaced where it stands.
+    if node::parse(&edited).is_ok() { edited } else { text.to_owned() }
 }
 
 fn variables(table: Node) -> Checked<Vec<Variable>> {
@@ -70,14 +92,11 @@ fn variables(table: Node) -> Checked<Vec<Variable>> {
     for (node, place) in table.entries()? {
         let name = node.key;
         if name == "horizon" || name == "arms" {
-            return Err(mistake::at(
-                place,
-                format!("`{name}` is built in, so a variable needs another name"),
-            ));
+            return Err(error::at(place, format!("`{name}` is built in, so a variable needs another name")));
         }
         let is_name = matches!(expression::parse(name), Ok(Expression::Name(parsed, _)) if parsed == name);
         if !is_name || name.len() > 60 {
-            return Err(mistake::at(
+            return Err(error::at(
                 place,
                 "a variable's name is a letter, then up to 59 letters, digits or _",
             ));
@@ -123,11 +142,11 @@ fn trials(fields: &Fields, forced: Option<u64>) -> Checked<u64> {
     Ok(forced.unwrap_or(written as u64))
 }
 
-fn leap(node: Node) -> Checked<Leap> {
+fn leap(node: Node) -> Checked<Usage> {
     match (node.value().as_bool(), node.value().as_str()) {
-        (Some(true), _) => Ok(Leap::WhereItPays),
-        (Some(false), _) => Ok(Leap::Never),
-        (_, Some(word)) if alike(word, "always") => Ok(Leap::Always),
+        (Some(true), _) => Ok(Usage::WhereItPays),
+        (Some(false), _) => Ok(Usage::Never),
+        (_, Some(word)) if alike(word, "always") => Ok(Usage::Always),
         _ => Err(node.must_be("true, false or \"always\"")),
     }
 }

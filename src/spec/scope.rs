@@ -1,12 +1,13 @@
 //! One combination of a spec's swept values, and the numbers that follow from it.
 
+use super::error::{self, Checked, SpecError, brief};
 use super::limits;
-use super::mistake::{self, Checked, Mistake, brief};
 use super::node::Node;
 use super::sweep::{Range, is_sweep};
 use crate::error::suggest;
+use crate::expression::Bounds;
 use crate::expression::{self, Expression};
-use crate::strategy::{Bounds, Setting};
+use crate::strategy::Setting;
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -59,7 +60,7 @@ pub fn constant(node: Node, bounds: Bounds) -> Checked<f64> {
 }
 
 pub fn expression(node: Node) -> Checked<Expression> {
-    expression::parse(node.text()?).map_err(|mistake| node.locate(mistake))
+    expression::parse(node.text()?).map_err(|error| node.locate(error))
 }
 
 impl<'a> Scope<'a> {
@@ -108,8 +109,8 @@ impl<'a> Scope<'a> {
         Ok(self.values[at])
     }
 
-    /// The mistake of a name that is neither a variable nor `built_in`.
-    pub fn unknown(&self, name: &str, place: std::ops::Range<usize>, built_in: &[&str]) -> Mistake {
+    /// The error of a name that is neither a variable nor `built_in`.
+    pub fn unknown(&self, name: &str, place: std::ops::Range<usize>, built_in: &[&str]) -> SpecError {
         let known: Vec<&str> =
             self.variables.iter().map(|v| v.node.key).chain(built_in.iter().copied()).collect();
         let advice = match self.owner {
@@ -117,7 +118,7 @@ impl<'a> Scope<'a> {
             _ if known.is_empty() => "only a number can go here".into(),
             _ => suggest(name, &known),
         };
-        mistake::at(place, format!("unknown name `{}`: {advice}", brief(name)))
+        error::at(place, format!("unknown name `{}`: {advice}", brief(name)))
     }
 
     /// The number of combinations of the sweeps met so far.
@@ -170,7 +171,7 @@ impl<'a> Scope<'a> {
             return Ok(known);
         }
         if len == 0 {
-            return Err(node.mistake("a sweep needs at least one value"));
+            return Err(node.error("a sweep needs at least one value"));
         }
         self.axes.push(Axis {
             owner: self.owner,
@@ -200,7 +201,7 @@ impl<'a> Scope<'a> {
             let value = self.variable(name)?.ok_or_else(|| node.locate(self.unknown(name, place, &facts)))?;
             known.insert(name, value);
         }
-        let value = expression.number(&|name| known[name]).map_err(|mistake| node.locate(mistake))?;
+        let value = expression.number(&|name| known[name]).map_err(|error| node.locate(error))?;
         // Adding zero turns -0 into 0.
         Ok(value + 0.0)
     }

@@ -1,14 +1,16 @@
 //! The keys of a strategy, as its record in the catalogue describes them.
 
 use super::ScaledDefaults;
-use super::environment::Instance;
+use super::environment::ResolvedEnvironment;
+use super::error::{self, Checked, brief};
 use super::label::Naming;
-use super::mistake::{self, Checked, brief};
 use super::node::{Fields, Node, alike};
 use super::scope::{Owner, Scope, expression};
+use super::value::Attachment;
 use crate::environment::Rewards;
+use crate::expression::Bounds;
 use crate::strategy::{
-    Bounds, CATALOGUE, CUSTOM, Domain, FORMULA_NAMES, Factory, Kind, SHARED, Setting, Strategy,
+    CATALOGUE, CUSTOM, Domain, FORMULA_NAMES, Factory, Kind, Setting, Strategy, shared_keys,
 };
 use itertools::Itertools;
 use std::collections::BTreeMap;
@@ -17,91 +19,90 @@ use std::collections::BTreeMap;
 const COMMON: [&str; 3] = ["kind", "name", "environments"];
 
 /// A strategy with its keys checked, but its numbers still open.
-pub struct StrategyPlan<'a> {
+pub struct StrategySection<'a> {
     pub fields: Fields<'a>,
     naming: Naming,
     kind: &'static Kind,
     factory: Option<Factory>,
 }
 
-impl<'a> StrategyPlan<'a> {
-    /// A custom strategy takes the first of the `factories` that has its name.
-    pub fn read(node: Node<'a>, factories: &mut Vec<(String, Factory)>) -> Checked<Self> {
-        let (kind, factory) = kind(node, factories)?;
+impl<'a> StrategySection<'a> {
+    pub fn read(node: Node<'a>, attachment: Option<&Attachment>) -> Checked<Self> {
+        let (kind, factory) = kind(node, attachment)?;
         let keys = kind.keys().map(|key| key.name).chain(COMMON).collect_vec();
         let refused =
-            SHARED.iter().filter(|key| !keys.contains(&key.name)).find_map(|key| node.peek(key.name));
+            shared_keys().filter(|key| !keys.contains(&key.name)).find_map(|key| node.peek(key.name));
         if let Some(refused) = refused {
             let takes = keys.iter().map(|key| format!("`{key}`")).join(", ");
             return Err(refused
-                .mistake(format!("`{}` means nothing to {}, which takes {takes}", refused.key, kind.name)));
+                .error(format!("`{}` means nothing to {}, which takes {takes}", refused.key, kind.name)));
         }
         let fields = node.fields(format_args!("the strategy {}", kind.name), &keys)?;
         let given = fields.nodes.iter().copied().filter(|node| !COMMON.contains(&node.key));
         Ok(Self { naming: Naming::new(fields.name()?, kind.name.to_owned(), given), fields, kind, factory })
     }
 
-    pub fn naming(&self, environment: &Instance) -> Naming {
+    pub fn naming(&self, environment: &ResolvedEnvironment) -> Naming {
         let is_named = self.fields.get("name").is_some();
-        let variant =
-            self.kind.fractional_variant.filter(|_| environment.stage.rewards == Rewards::Unit && !is_named);
+        let variant = self
+            .kind
+            .fractional_variant
+            .filter(|_| environment.problem.rewards == Rewards::Unit && !is_named);
         self.naming.clone().noting(variant)
     }
 
     pub fn scaled_defaults(
         &self,
-        &Instance { stage, reward_sd: sd, .. }: &Instance,
+        &ResolvedEnvironment { problem, reward_sd: sd, .. }: &ResolvedEnvironment,
     ) -> Option<ScaledDefaults> {
         let left_out = self.kind.keys().filter(|key| self.fields.get(key.name).is_none());
-        let scaled = left_out.filter(|key| key.scaled_default(stage.rewards, sd).is_some());
+        let scaled = left_out.filter(|key| key.scaled_default(problem.rewards, sd).is_some());
         let keys = scaled.map(|key| key.name.to_owned()).collect_vec();
         (!keys.is_empty()).then_some(ScaledDefaults { sd, keys })
     }
 
     /// The strategy at one combination of swept values, in the environment with this `label`.
-    pub fn instance(&self, scope: &mut Scope<'a>, environment: &Instance, label: &str) -> Checked<Strategy> {
-        let stage = &environment.stage;
+    pub fn instance(
+        &self,
+        scope: &mut Scope<'a>,
+        environment: &ResolvedEnvironment,
+        label: &str,
+    ) -> Checked<Strategy> {
+        let problem = &environment.problem;
         scope.owner = Owner::Strategy;
-        scope.facts = vec![("horizon", stage.horizon as f64), ("arms", stage.arms as f64)];
+        scope.facts = vec![("horizon", problem.horizon as f64), ("arms", problem.arms as f64)];
         let (mut given, mut variables) = (BTreeMap::new(), BTreeMap::new());
         for (key, node) in self.kind.keys().filter_map(|key| Some((key, self.fields.get(key.name)?))) {
             let setting = match key.domain {
                 Domain::Number(bounds) => Setting::Number(scope.number(node, bounds)?),
                 Domain::Flag => Setting::Flag(node.flag()?),
-                Domain::Word(words) => Setting::Text(node.word(words)?.to_owned()),
+                Domain::Word(words) => Setting::Text(node.word(&words())?.to_owned()),
                 Domain::Pairs(bounds) => Setting::Pairs(pairs(node, bounds, scope)?),
                 Domain::Formula => Setting::Text(formula(node, scope, &mut variables)?.to_owned()),
             };
             given.insert(key.name.to_owned(), setting);
         }
-        let mut strategy = Strategy::new(self.kind, given, variables, stage, environment.reward_sd).map_err(
-            |objection| {
-                self.fields.near(objection.key).mistake(format!(
-                    "in `{}`, {}",
-                    brief(label),
-                    objection.message
-                ))
-            },
-        )?;
+        let mut strategy = Strategy::new(self.kind, given, variables, problem, environment.reward_sd)
+            .map_err(|error| {
+                self.fields.near(error.key).error(format!("in `{}`, {}", brief(label), error.message))
+            })?;
         strategy.factory = self.factory.clone();
         Ok(strategy)
     }
 }
 
-fn kind(node: Node, factories: &mut Vec<(String, Factory)>) -> Checked<(&'static Kind, Option<Factory>)> {
+fn kind(node: Node, attachment: Option<&Attachment>) -> Checked<(&'static Kind, Option<Factory>)> {
     let names = CATALOGUE.iter().map(|kind| kind.name).collect_vec();
     let Some(given) = node.peek("kind") else {
-        return Err(node.mistake(format!("a [[strategy]] needs a `kind`, one of {}", names.join(", "))));
+        return Err(node.error(format!("a [[strategy]] needs a `kind`, one of {}", names.join(", "))));
     };
     if given.value().as_str().is_some_and(|word| alike(word, CUSTOM.name)) {
-        let name = node.peek("name").map(Node::name).transpose()?;
-        let place =
-            factories.iter().position(|(known, _)| Some(known.as_str()) == name).ok_or_else(|| {
-                given.mistake(
+        let Some(Attachment::Policy(factory)) = attachment else {
+            return Err(given.error(
                 "a custom strategy runs only from the Rust program that defines it; a spec can use `formula`",
-            )
-            })?;
-        return Ok((&CUSTOM, Some(factories.remove(place).1)));
+            ));
+        };
+        return Ok((&CUSTOM, Some(factory.clone())));
     }
     let name = given.word(&names)?;
     Ok((crate::strategy::kind(name).expect("the name is from the catalogue"), None))
@@ -133,7 +134,7 @@ fn formula<'a>(
             (Some(_), true) => {
                 let message =
                     format!("`{name}` is both a variable and a formula's own name: rename the variable");
-                return Err(node.locate(mistake::at(place, message)));
+                return Err(node.locate(error::at(place, message)));
             }
         }
     }

@@ -1,8 +1,12 @@
 //! A spec with every sweep spelt out and every default filled in.
 
 use crate::environment::Environment;
-use crate::strategy::{Stage, Strategy};
+use crate::error::{Error, Result, suggest};
+use crate::strategy::{FastPath, Pace, Plan, Problem, Strategy, Usage};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// A resolved spec: all that decides a study's results.
@@ -13,7 +17,10 @@ pub struct Study {
     pub(crate) text: String,
     pub(crate) seed: u64,
     pub(crate) trials: u64,
-    pub(crate) leap: Leap,
+    pub(crate) leap: Usage,
+    /// The fast paths that a program has turned on or off.
+    #[serde(default)]
+    pub(crate) fast_paths: BTreeMap<FastPath, Usage>,
     pub(crate) detail: bool,
     pub(crate) record: Record,
     /// The names of the things swept, each of which is a column of every table.
@@ -25,19 +32,19 @@ pub struct Study {
     pub(crate) notes: Vec<String>,
 }
 
-/// One environment with one strategy.
+/// One environment with one strategy, at one combination of swept values.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Cell {
-    pub environment_label: Label,
-    pub strategy_label: Label,
+    pub(crate) environment_label: Label,
+    pub(crate) strategy_label: Label,
     /// A value for each of the study's swept things that applies here.
-    pub swept: Vec<Option<f64>>,
+    pub(crate) swept: Vec<Option<f64>>,
     /// The arms that have a name, in order.
-    pub arm_names: Arc<Vec<(usize, String)>>,
-    pub environment: Arc<Environment>,
-    pub strategy: Strategy,
+    pub(crate) arm_names: Arc<Vec<(usize, String)>>,
+    pub(crate) environment: Arc<Environment>,
+    pub(crate) strategy: Strategy,
     #[serde(default)]
-    pub scaled_defaults: Option<ScaledDefaults>,
+    pub(crate) scaled_defaults: Option<ScaledDefaults>,
 }
 
 /// The keys of a strategy that the spec left out, and whose defaults followed the rewards' `sd`.
@@ -55,16 +62,6 @@ pub struct Label {
     pub full: String,
 }
 
-/// When a trial may take many rounds at once.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Leap {
-    Never,
-    WhereItPays,
-    /// Wherever it is valid, however little it gains. This is for checking the leaps themselves.
-    Always,
-}
-
 /// The rounds in the curves.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -77,9 +74,72 @@ pub enum Record {
 }
 
 impl Study {
+    /// The name of the study, and by default of its folder.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The spec as TOML, with the seed, trials and horizon that it was run with.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The seed of every random stream.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// The number of trials in each cell.
+    pub fn trials(&self) -> u64 {
+        self.trials
+    }
+
+    /// The cells, in the order of the summary's rows.
+    pub fn cells(&self) -> &[Cell] {
+        &self.cells
+    }
+
+    /// The number of the cell with these labels.
+    pub fn find_cell(&self, environment: &str, strategy: &str) -> Result<usize> {
+        let unknown = |what, given, known: Vec<&str>| {
+            Error::Input(format!("no {what} is called `{given}`: {}", suggest(given, &known)))
+        };
+        let there = || self.cells.iter().enumerate().filter(|(_, cell)| cell.environment() == environment);
+        if there().next().is_none() {
+            return Err(unknown(
+                "environment",
+                environment,
+                self.cells.iter().map(Cell::environment).dedup().collect(),
+            ));
+        }
+        let found = there().find(|(_, cell)| cell.strategy() == strategy).map(|(number, _)| number);
+        found.ok_or_else(|| unknown("strategy", strategy, there().map(|(_, cell)| cell.strategy()).collect()))
+    }
+
+    /// The name of a column of results. Where the study sweeps something of that name, `result_` comes before it.
+    pub fn result_column<'a>(&self, name: &'a str) -> Cow<'a, str> {
+        let mut name = Cow::Borrowed(name);
+        while self.swept.iter().any(|swept| swept.eq_ignore_ascii_case(&name)) {
+            name = format!("result_{name}").into();
+        }
+        name
+    }
+
+    pub(crate) fn no_such_cell(&self, cell: usize) -> Error {
+        Error::Input(format!("there is no cell {cell}: the study has {}", self.cells.len()))
+    }
     /// What was read from each data file, in words.
     pub fn input_notes(&self) -> Vec<String> {
         self.notes.clone()
+    }
+
+    pub(crate) fn plan(&self, cell: &Cell) -> Plan {
+        let usage = |path| {
+            let takes_many_rounds = matches!(path, FastPath::Leaps | FastPath::WholeBatches);
+            let default = if takes_many_rounds { self.leap } else { Usage::WhereItPays };
+            self.fast_paths.get(&path).copied().unwrap_or(default)
+        };
+        Plan::new(&cell.strategy, &cell.problem(), usage)
     }
 }
 
@@ -108,37 +168,57 @@ impl Record {
 }
 
 impl Cell {
-    pub fn takes_batches_whole(&self, leap: Leap) -> bool {
-        let least = match leap {
-            Leap::Never => return false,
-            // Below this, stepping through a batch costs less than drawing it and reading the curves from it.
-            Leap::WhereItPays => 1024 * self.environment.arm_count().max(8) as u64,
-            Leap::Always => 2,
-        };
-        self.environment.batch >= least
-            && self.environment.is_stationary_bernoulli()
-            && self.strategy.has_law()
+    /// The environment's label.
+    pub fn environment(&self) -> &str {
+        &self.environment_label.full
     }
 
+    /// The strategy's label.
+    pub fn strategy(&self) -> &str {
+        &self.strategy_label.full
+    }
+
+    /// The number of arms.
+    pub fn arms(&self) -> usize {
+        self.environment.arm_count()
+    }
+
+    /// The rounds in a trial.
+    pub fn horizon(&self) -> u64 {
+        self.environment.horizon
+    }
+
+    /// The strategy's rule in words, with its numbers and defaults filled in.
+    pub fn rule(&self) -> String {
+        self.strategy.describe(&self.problem())
+    }
     /// The most entries that a trial keeps for rewards that it will learn later.
-    pub(super) fn pending(&self, leap: Leap) -> f64 {
+    pub(super) fn pending(&self, study: &Study) -> f64 {
         let Environment { horizon, batch, delay, .. } = *self.environment;
         let rounds = (batch + delay).min(horizon.saturating_sub(delay)) as f64;
-        // A whole batch keeps two stretches, each with a tally for each arm, in groups eight times as wide.
-        if self.takes_batches_whole(leap) {
+        // A whole batch is kept in two parts, each with a tally for each arm, in groups eight times as wide.
+        if matches!(study.plan(self).pace, Pace::WholeBatches(_)) {
             16.0 * (rounds / batch as f64) * self.environment.arm_count() as f64
         } else {
             rounds
         }
     }
 
-    pub fn stage(&self) -> Stage {
-        stage(&self.environment)
+    pub(crate) fn problem(&self) -> Problem {
+        problem(&self.environment)
     }
 }
 
 /// What a strategy may know of its environment.
-pub fn stage(environment: &Environment) -> Stage {
-    let &Environment { horizon, batch, .. } = environment;
-    Stage { arms: environment.arm_count(), horizon, batch, rewards: environment.rewards() }
+pub fn problem(environment: &Environment) -> Problem {
+    let &Environment { horizon, batch, delay, .. } = environment;
+    let (arms, rewards) = (environment.arm_count(), environment.rewards());
+    Problem {
+        arms,
+        horizon,
+        batch,
+        delay,
+        rewards,
+        is_stationary_bernoulli: environment.is_stationary_bernoulli(),
+    }
 }

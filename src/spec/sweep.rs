@@ -1,10 +1,10 @@
 //! Lists and ranges of numbers.
 
-use super::mistake::Checked;
+use super::error::Checked;
 use super::node::Node;
 use super::scope::constant;
+use crate::expression::Bounds;
 use crate::expression::tidy;
-use crate::strategy::Bounds;
 
 /// Numbers from one to another, ends included. They are worked out on demand, as there may be many.
 pub struct Range {
@@ -37,10 +37,10 @@ impl Range {
                 let times = constant(given, Bounds::POSITIVE)?;
                 (Stride::Times(times), libm::log(to / from) / libm::log(times), given)
             }
-            _ => return Err(node.mistake("a range needs either `step` or `times`")),
+            _ => return Err(node.error("a range needs either `step` or `times`")),
         };
         if !(strides >= 0.0 && strides.is_finite()) {
-            return Err(given.mistake(format!("this `{}` never leads from {from} to {to}", given.key)));
+            return Err(given.error(format!("this `{}` never leads from {from} to {to}", given.key)));
         }
         // An end that rounding has put just out of reach still counts.
         let mut range = Self { from, stride, len: strides.round().min(1e15) as usize + 1 };

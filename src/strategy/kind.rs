@@ -1,8 +1,8 @@
 //! The record that describes one kind of strategy.
 
-use super::play::{Rule, Setup};
-use super::shared::{self, SHARED};
-use super::{Leaping, Objection, Parameter, Stage, Strategy};
+use super::agent::{Probabilities, Rule, Setup};
+use super::shared::{self, shared_keys};
+use super::{FastPath, LeapRecord, Parameter, Problem, SettingError, Strategy};
 
 /// One kind of strategy. The spec's checks, `regret strategies` and the docs all read this record.
 pub struct Kind {
@@ -18,19 +18,30 @@ pub struct Kind {
     /// What its label adds on rewards between 0 and 1, where the rule is not the one that its name suggests.
     pub fractional_variant: Option<&'static str>,
     pub(super) reads: Reads,
-    /// Whether the rule gives its `chances`, so that a batch can be taken whole.
-    pub(super) has_law: bool,
-    /// Whether the rule gives `notes`, which wait with the rewards.
-    pub(super) takes_notes: bool,
-    /// Whether a round reads every one of so many arms.
-    pub(super) searches: fn(usize) -> bool,
+    /// About the most memory that the rule keeps for one arm of one trial.
     pub(super) bytes_per_arm: fn(&Strategy) -> u64,
-    /// Checks the settings against each other, and works out defaults that depend on the stage.
-    pub(super) complete: fn(&mut Strategy, &Stage) -> Result<(), Objection>,
-    pub(super) build: fn(&Setup) -> Box<dyn Rule>,
-    pub(super) leaping: Option<Leaping>,
-    /// For a rule that gives its `cue`: the last t at which singles choose as it does, on rewards of 0 or 1.
-    pub(super) last_in_singles: Option<fn(&Strategy) -> u64>,
+    /// Checks the settings against each other, and works out defaults that depend on the problem.
+    pub(super) complete: fn(&mut Strategy, &Problem) -> Result<(), SettingError>,
+    pub(super) builder: Builder,
+    pub(super) leap: Option<LeapRecord>,
+    /// The fast paths that the rule itself takes where its plan says so.
+    pub(super) fast_paths: &'static [Offer],
+}
+
+/// Builds a rule for a group of trials.
+pub type Build<R> = fn(&Setup) -> Box<R>;
+
+#[derive(Clone, Copy)]
+pub(super) enum Builder {
+    Plain(Build<dyn Rule>),
+    /// The rule can say how likely each choice is, so a batch can be drawn whole.
+    WithProbabilities(Build<dyn Probabilities>),
+}
+
+/// A fast path, and the number of arms from which it pays.
+pub(super) struct Offer {
+    pub path: FastPath,
+    pub least_arms: usize,
 }
 
 /// What a rule reads of the rewards learnt, which decides the shared keys that mean something to it.
@@ -38,17 +49,26 @@ pub struct Kind {
 pub(super) enum Reads {
     Means,
     MeansAndVariances,
-    /// A reward between 0 and 1 counts as a success with that probability.
+    /// Counts of successes. A reward between 0 and 1 is a success with that probability.
     Successes,
     /// Each reward as it comes, or none.
     Rewards,
-    /// The means after a warm-up of its own.
-    OneTest,
+    /// The means, once, after exploring in its own way.
+    MeansOnce,
 }
 
 impl Kind {
-    /// What most kinds have in common.
-    pub(super) const fn new(name: &'static str, build: fn(&Setup) -> Box<dyn Rule>) -> Self {
+    /// A kind with no fast path, and otherwise with what most kinds have in common.
+    pub(super) const fn new(name: &'static str, build: Build<dyn Rule>) -> Self {
+        Self::built_by(name, Builder::Plain(build))
+    }
+
+    /// The same, for a rule that gives its probabilities.
+    pub(super) const fn with_probabilities(name: &'static str, build: Build<dyn Probabilities>) -> Self {
+        Self::built_by(name, Builder::WithProbabilities(build))
+    }
+
+    const fn built_by(name: &'static str, builder: Builder) -> Self {
         Self {
             name,
             rule: "",
@@ -58,14 +78,11 @@ impl Kind {
             unit_rewards: false,
             fractional_variant: None,
             reads: Reads::Means,
-            has_law: true,
-            takes_notes: false,
-            searches: |_| true,
             bytes_per_arm: |_| 96,
             complete: |_, _| Ok(()),
-            build,
-            leaping: None,
-            last_in_singles: None,
+            builder,
+            leap: None,
+            fast_paths: &[],
         }
     }
 
@@ -76,14 +93,20 @@ impl Kind {
             Reads::Means | Reads::MeansAndVariances => vec![],
             Reads::Successes => vec![&INITIAL, &STEP_SIZE],
             Reads::Rewards => vec![&INITIAL, &STEP_SIZE, &DISCOUNT, &WINDOW],
-            Reads::OneTest => vec![&INITIAL, &STEP_SIZE, &DISCOUNT, &WINDOW, &WARM_UP],
+            Reads::MeansOnce => vec![&INITIAL, &STEP_SIZE, &DISCOUNT, &WINDOW, &WARM_UP],
         };
         let accepted = move |key: &&Parameter| refused.iter().all(|refused| refused.name != key.name);
-        self.parameters.iter().chain(SHARED.iter().copied().filter(accepted))
+        self.parameters.iter().chain(shared_keys().filter(accepted))
     }
 
     /// The rule, with the parameters' names in place.
     pub fn formula(&self) -> String {
         self.rule.replace(['{', '}'], "")
+    }
+}
+
+impl Offer {
+    pub const fn always(path: FastPath) -> Self {
+        Self { path, least_arms: 0 }
     }
 }

@@ -1,22 +1,33 @@
 //! How arms are chosen. A strategy knows nothing of threads, files or the true means.
 //!
-//! Each file in `kinds` holds one strategy: its [`Kind`] record and its rule. `play` holds what they
-//! share while stepping across lanes, and `leap` the scalar versions that take many rounds at once.
+//! Each entry of `kinds` holds all of one strategy: its [`Kind`] record, its rule, and any fused round or leap.
+//! An [`Agent`] plays a rule for a group of trials, with the keys that strategies share. A [`Plan`] says which
+//! fast paths a cell takes.
 
+mod agent;
+mod argmax;
+mod fused;
 mod kind;
 mod kinds;
 mod leap;
 mod parameter;
-mod play;
+mod plan;
 mod settings;
 mod shared;
+mod stopping;
 
-pub use kind::Kind;
-pub use kinds::custom::{Factory, KIND as CUSTOM, Policy};
+pub use agent::{Agent, Allocation, Counter, LaneError, Probabilities, Tally, TallyGrid};
+pub use argmax::best_of;
+pub use fused::Kernel;
+pub use kind::{Build, Kind};
+pub use kinds::custom::{
+    Factory, FalliblePolicy, KIND as CUSTOM, Policy, PolicyError, PolicyGroup, Trials, VectorPolicy,
+};
 pub use kinds::formula::NAMES as FORMULA_NAMES;
 pub use kinds::{CATALOGUE, kind};
-pub use leap::{Course, Leaper, Leaping, Line};
-pub use parameter::{Bounds, Domain, Fallback, Parameter, Setting};
-pub use play::{Aim, Cue, Decision, Exploration, Fault, Plan, Player, Sheet, Tallies, Tally, best_of, width};
-pub use settings::{Objection, Stage, Strategy};
-pub use shared::SHARED;
+pub use leap::{LeapRecord, Leaper, LeapingTrial, Line};
+pub use parameter::{Domain, Fallback, Parameter, Setting};
+pub use plan::{FastPath, Pace, Plan, Usage};
+pub use settings::{Problem, SettingError, Strategy};
+pub use shared::{Forgetting, shared_keys};
+pub use stopping::Decision;

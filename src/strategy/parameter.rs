@@ -1,6 +1,8 @@
 //! The keys that a strategy takes, and the values that they allow.
 
+use super::FastPath;
 use crate::environment::Rewards;
+use crate::expression::{Bounds, number_text};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -11,6 +13,8 @@ pub struct Parameter {
     pub help: &'static str,
     pub domain: Domain,
     pub default: Fallback,
+    /// The fast paths that are still valid when a strategy has this key. A new key keeps none until it says so.
+    pub(super) keeps: &'static [FastPath],
 }
 
 /// The values that a key allows.
@@ -18,7 +22,8 @@ pub struct Parameter {
 pub enum Domain {
     Number(Bounds),
     Flag,
-    Word(&'static [&'static str]),
+    /// One of these words.
+    Word(fn() -> Vec<&'static str>),
     /// A pair of numbers for each arm.
     Pairs(Bounds),
     Formula,
@@ -40,46 +45,6 @@ pub enum Fallback {
     Unset(&'static str),
 }
 
-/// A range of finite numbers, ends included.
-#[derive(Debug, Clone, Copy)]
-pub struct Bounds {
-    pub least: f64,
-    pub most: f64,
-    pub whole: bool,
-}
-
-impl Bounds {
-    pub const SHARE: Self = Self::real(0.0, 1.0);
-    /// Numbers this large still square and sum without overflow in single precision.
-    pub const ANY: Self = Self::real(-1e15, 1e15);
-    pub const NOT_NEGATIVE: Self = Self::real(0.0, 1e15);
-    pub const POSITIVE: Self = Self::real(1e-15, 1e15);
-    /// For keys in the rewards' unit, its inverse or its square.
-    pub const SCALED: Self = Self::real(1e-32, 1e32);
-    pub const SHAPE: Self = Self::real(1e-6, 1e9);
-    pub const COUNT: Self = Self::whole(0.0, 1e12);
-    pub const ROUNDS: Self = Self::whole(1.0, 1e12);
-
-    pub const fn real(least: f64, most: f64) -> Self {
-        Self { least, most, whole: false }
-    }
-
-    pub const fn whole(least: f64, most: f64) -> Self {
-        Self { least, most, whole: true }
-    }
-
-    pub fn allows(self, number: f64) -> bool {
-        (self.least..=self.most).contains(&number) && !(self.whole && number.fract() != 0.0)
-    }
-}
-
-impl fmt::Display for Bounds {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let [least, most] = [self.least, self.most].map(Setting::Number);
-        write!(f, "a {}number from {least} to {most}", if self.whole { "whole " } else { "" })
-    }
-}
-
 /// The value of one key.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
@@ -94,10 +59,7 @@ impl fmt::Display for Setting {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Flag(flag) => flag.fmt(f),
-            Self::Number(x) => {
-                let (plain, scientific) = (x.to_string(), format!("{x:e}"));
-                f.write_str(if plain.len() > scientific.len() + 3 { &scientific } else { &plain })
-            }
+            Self::Number(number) => f.write_str(&number_text(*number)),
             Self::Text(text) => f.write_str(text),
             Self::Pairs(pairs) => {
                 let pair =
@@ -125,6 +87,19 @@ impl Parameter {
         default: Fallback,
         help: &'static str,
     ) -> Self {
-        Self { name, help, domain: Domain::Number(bounds), default }
+        Self::new(name, Domain::Number(bounds), default, help)
+    }
+
+    pub(super) const fn new(
+        name: &'static str,
+        domain: Domain,
+        default: Fallback,
+        help: &'static str,
+    ) -> Self {
+        Self { name, help, domain, default, keeps: &[] }
+    }
+
+    pub(super) const fn keeping(self, keeps: &'static [FastPath]) -> Self {
+        Self { keeps, ..self }
     }
 }

@@ -1,6 +1,6 @@
 //! A strategy with its numbers.
 
-use super::{CUSTOM, Factory, Fallback, Kind, Leaping, Setting, kinds, shared};
+use super::{CUSTOM, Factory, Fallback, Kind, Parameter, Setting, kinds, shared};
 use crate::environment::Rewards;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -8,21 +8,23 @@ use std::fmt;
 
 /// What a strategy may know of its environment.
 #[derive(Debug, Clone, Copy)]
-pub struct Stage {
+pub struct Problem {
     pub arms: usize,
     pub horizon: u64,
     pub batch: u64,
+    pub delay: u64,
     pub rewards: Rewards,
+    pub is_stationary_bernoulli: bool,
 }
 
 /// Why a strategy cannot be played, and the key to point at.
 #[derive(Debug)]
-pub struct Objection {
+pub struct SettingError {
     pub key: &'static str,
     pub message: String,
 }
 
-impl Objection {
+impl SettingError {
     pub(super) fn at<T>(key: &'static str, message: impl Into<String>) -> Result<T, Self> {
         Err(Self { key, message: message.into() })
     }
@@ -40,36 +42,36 @@ pub struct Strategy {
 }
 
 impl Strategy {
-    /// Fills in the defaults, and checks the keys against each other and the stage. `sd` is the rewards'.
+    /// Fills in the defaults, and checks the keys against each other and the problem. `sd` is the rewards'.
     /// Each key must be one of the kind's, with a value in its domain.
     pub fn new(
         kind: &'static Kind,
         settings: BTreeMap<String, Setting>,
         variables: BTreeMap<String, f64>,
-        stage: &Stage,
+        problem: &Problem,
         sd: f64,
-    ) -> Result<Self, Objection> {
+    ) -> Result<Self, SettingError> {
         let name = kind.name;
-        if kind.unit_rewards && stage.rewards == Rewards::Any {
+        if kind.unit_rewards && problem.rewards == Rewards::Any {
             let help = "`gaussian-thompson`, `ucb1` and `epsilon-greedy` take any rewards";
-            return Objection::at(
+            return SettingError::at(
                 "kind",
                 format!("`{name}` needs rewards from 0 to 1, and these can be outside: {help}"),
             );
         }
         let mut strategy = Self { kind: name.into(), settings, variables, factory: None };
-        shared::complete(&mut strategy, stage)?;
+        shared::complete(&mut strategy, problem)?;
         for key in kind.parameters.iter().filter(|key| matches!(key.default, Fallback::Required)) {
             if !strategy.settings.contains_key(key.name) {
-                return Objection::at("kind", format!("`{name}` needs `{}`. {}", key.name, key.help));
+                return SettingError::at("kind", format!("`{name}` needs `{}`. {}", key.name, key.help));
             }
         }
-        (kind.complete)(&mut strategy, stage)?;
+        (kind.complete)(&mut strategy, problem)?;
         for key in kind.keys() {
             let default = match key.default {
                 Fallback::Number(number) => Setting::Number(number),
                 Fallback::Scaled(number, _) => {
-                    Setting::Number(key.scaled_default(stage.rewards, sd).unwrap_or(number))
+                    Setting::Number(key.scaled_default(problem.rewards, sd).unwrap_or(number))
                 }
                 Fallback::RewardSd => Setting::Number(sd),
                 Fallback::Flag(flag) => Setting::Flag(flag),
@@ -109,31 +111,13 @@ impl Strategy {
         kind.or(self.settings.keys().find(|name| !is_known(name))).map(String::as_str)
     }
 
-    /// The most rewards that a trial keeps for its window. Those that would leave it past the horizon are not kept.
-    pub fn most_remembered(&self, horizon: u64) -> u64 {
-        self.number("window")
-            .map_or(0, |window| (window as u64).min(horizon.saturating_sub(window as u64) + 1))
-    }
-
-    /// About the most memory that the rule keeps for one arm of one trial.
+    /// About the most statistics that the rule keeps for one arm of one trial.
     pub fn bytes_per_arm(&self) -> u64 {
         (self.record().bytes_per_arm)(self)
     }
 
-    pub fn takes_notes(&self) -> bool {
-        self.record().takes_notes
-    }
-
-    pub fn stops(&self) -> bool {
-        self.has_any(&["stop_at"])
-    }
-
     pub fn is_custom(&self) -> bool {
         self.kind == CUSTOM.name
-    }
-
-    pub fn breaks_ties_at_random(&self) -> bool {
-        self.text("ties") != "first"
     }
 
     /// Each arm's Beta prior.
@@ -144,42 +128,17 @@ impl Strategy {
         }
     }
 
-    /// The rewards that are learnt before the warm-up ends.
-    pub fn warm_up_rounds(&self, arms: usize) -> u64 {
-        self.number("warm_up").unwrap_or(0.0) as u64 * arms as u64
+    pub(super) fn has(&self, key: &str) -> bool {
+        self.settings.contains_key(key)
     }
 
-    pub(super) fn has_any(&self, keys: &[&str]) -> bool {
-        keys.iter().any(|key| self.settings.contains_key(*key))
-    }
-
-    /// Whether the chance of each choice is known, and depends on the rewards' totals alone.
-    pub fn has_law(&self) -> bool {
-        self.record().has_law && !self.has_any(&["step_size", "discount", "window"])
-    }
-
-    /// Whether a round reads every one of so many arms.
-    pub fn searches(&self, arms: usize) -> bool {
-        (self.record().searches)(arms) || self.has_any(&["discount", "window"])
-    }
-
-    /// Whether no shared key changes the rule once the warm-up is over.
-    fn is_plain(&self) -> bool {
-        self.has_law() && !self.has_any(&["min_share", "stop_at"])
-    }
-
-    /// The version of the rule that leaps, where there is one.
-    pub fn leaping(&self) -> Option<Leaping> {
-        self.record().leaping.filter(|_| self.is_plain())
-    }
-
-    /// The last t at which a sprint may use singles, where the rule can sprint.
-    pub fn last_in_singles(&self) -> Option<u64> {
-        self.record().last_in_singles.filter(|_| self.is_plain()).map(|last| last(self))
+    /// The keys that it has a value for.
+    pub(super) fn parameters(&self) -> impl Iterator<Item = &'static Parameter> {
+        self.record().keys().filter(|key| self.has(key.name))
     }
 
     /// The rule in words, with its numbers filled in.
-    pub fn describe(&self, stage: &Stage) -> String {
+    pub fn describe(&self, problem: &Problem) -> String {
         let kind = self.record();
         let mut rule = format!("Pulls {}", kind.rule);
         let mut others: Vec<String> =
@@ -193,7 +152,7 @@ impl Strategy {
                 _ => rule = rule.replace(&hole, key.name),
             }
         }
-        let sizes = [("K", stage.arms as u64), ("T", stage.horizon)];
+        let sizes = [("K", problem.arms as u64), ("T", problem.horizon)];
         let is_used = |(symbol, _): &(&str, u64)| {
             kind.rule.split(|c: char| !c.is_alphabetic()).any(|word| word == *symbol)
         };

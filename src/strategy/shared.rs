@@ -1,145 +1,158 @@
 //! The keys that strategies share, and the checks between them.
 
 use super::Fallback::{Number, Unset, Word};
-use super::{Bounds, Domain, Objection, Parameter, Stage, Strategy};
-use crate::environment::Rewards;
+use super::FastPath::{self, CachedLeader, F32, TiedLeaders, Tree, WholeBatches};
+use super::{Domain, Parameter, Problem, SettingError, Strategy, stopping};
+use crate::expression::Bounds;
 
 /// The most rewards that a trial keeps in order to forget them later.
 const MAX_REMEMBERED: f64 = 1e7;
 
-pub static SHARED: &[&Parameter] = &[
-    &TIES,
-    &WARM_UP,
-    &INITIAL,
-    &STEP_SIZE,
-    &DISCOUNT,
-    &WINDOW,
-    &MIN_SHARE,
-    &STOP_AT,
-    &STOP_AFTER,
-    &STOP_EVERY,
-];
+/// The fast paths that stay valid when a key only overrules the rule's choice in some rounds.
+pub(super) const WHEN_OVERRULED: &[FastPath] = &[WholeBatches, CachedLeader, TiedLeaders, Tree, F32];
+/// Those that stay valid when the order of the rewards matters, and not just their totals.
+const WHEN_FORGETTING: &[FastPath] = &[CachedLeader, TiedLeaders, Tree, F32];
 
-static TIES: Parameter = Parameter {
-    name: "ties",
-    help: "Among tied arms, `random` picks uniformly, each round anew, and `first` the lowest-numbered.",
-    domain: Domain::Word(&["random", "first"]),
-    default: Word("random"),
-};
+/// How a strategy forgets old rewards.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Forgetting {
+    Never,
+    Window(u64),
+    StepSize(f64),
+    Discount(f64),
+}
+
+pub fn shared_keys() -> impl Iterator<Item = &'static Parameter> {
+    [&TIES, &WARM_UP, &INITIAL, &STEP_SIZE, &DISCOUNT, &WINDOW, &MIN_SHARE]
+        .into_iter()
+        .chain(stopping::keys())
+}
+
+static TIES: Parameter = Parameter::new(
+    "ties",
+    Domain::Word(|| vec!["random", "first"]),
+    Word("random"),
+    "Among tied arms, `random` picks uniformly, each round anew, and `first` the lowest-numbered.",
+)
+.keeping(FastPath::ALL);
 pub(super) static WARM_UP: Parameter = Parameter::number(
     "warm_up",
     Bounds::COUNT,
-    Unset("the kind's own"),
-    "While any arm has fewer rewards learnt than this, the least pulled of those arms goes next.",
-);
+    Unset("depends on the kind"),
+    "The rewards that each arm must have before the rule takes over. Until then, the least pulled of the arms \
+    with too few goes next.",
+)
+.keeping(FastPath::ALL);
 pub(super) static INITIAL: Parameter = Parameter::number(
     "initial",
     Bounds::ANY,
     Number(0.0),
     "An arm's mean while n = 0, for `warm_up = 0` or `step_size`. An index that divides by n is then infinite.",
-);
+)
+.keeping(FastPath::ALL);
 pub(super) static STEP_SIZE: Parameter = Parameter::number(
     "step_size",
     Bounds::real(1e-15, 1.0),
     Unset("none"),
-    "The mean moves this share of the way to each new reward, from `initial`, in place of averaging.",
-);
+    "In place of averaging, the mean starts at `initial` and moves this share of the way to each new reward.",
+)
+.keeping(WHEN_FORGETTING);
+/// It changes every arm's count in every round, so a tree would have to be built anew each time.
 pub(super) static DISCOUNT: Parameter = Parameter::number(
     "discount",
     Bounds::real(1e-15, 1.0),
     Unset("none"),
-    "Before each reward is learnt, every arm's n is multiplied by this. A positive n stops at 1e-30.",
-);
+    "Before each reward is learnt, every arm's n is multiplied by this. A positive n never falls below 1e-30.",
+)
+.keeping(&[CachedLeader, TiedLeaders, F32]);
 pub(super) static WINDOW: Parameter = Parameter::number(
     "window",
     Bounds::ROUNDS,
     Unset("none"),
-    "Only the last so many rewards learnt count. An arm that leaves the window is untried again. \
+    "Only this many of the latest rewards count, over all arms. An arm with none of them is untried again. \
     At most 1e7, unless it is within 1e7 of the horizon.",
-);
+)
+.keeping(WHEN_FORGETTING);
 static MIN_SHARE: Parameter = Parameter::number(
     "min_share",
     Bounds::SHARE,
     Unset("none"),
-    "Every arm's least share of the rounds: with probability K × min_share, any arm at random.",
-);
-static STOP_AT: Parameter = Parameter::number(
-    "stop_at",
-    Bounds::real(0.01, 0.999_999),
-    Unset("never"),
-    "Once every arm has been tried and one is this likely to be best, the trial stops and plays that arm to the \
-    horizon. The chance comes from the strategy's own Beta priors, or else Beta(1, 1), and the rewards that it \
-    remembers.",
-);
-static STOP_AFTER: Parameter = Parameter::number(
-    "stop_after",
-    Bounds::COUNT,
-    Unset("0"),
-    "The first round after which the trial may stop.",
-);
-static STOP_EVERY: Parameter = Parameter::number(
-    "stop_every",
-    Bounds::ROUNDS,
-    Unset("`batch`, if that is above 1"),
-    "The rounds between looks at whether to stop.",
-);
+    "The least share of the rounds that each arm gets. With probability K × min_share, a round goes to a \
+    random arm.",
+)
+.keeping(WHEN_OVERRULED);
+
+impl Strategy {
+    pub fn breaks_ties_at_random(&self) -> bool {
+        self.text(TIES.name) != "first"
+    }
+
+    /// The rewards that each arm has before the rule takes over.
+    pub fn warm_up(&self) -> u64 {
+        self.number(WARM_UP.name).unwrap_or(0.0) as u64
+    }
+
+    pub(super) fn initial(&self) -> f64 {
+        self.number(INITIAL.name).unwrap_or(0.0)
+    }
+
+    pub fn min_share(&self) -> Option<f64> {
+        self.number(MIN_SHARE.name)
+    }
+
+    pub fn forgetting(&self) -> Forgetting {
+        match [&WINDOW, &STEP_SIZE, &DISCOUNT].map(|key| self.number(key.name)) {
+            [Some(length), ..] => Forgetting::Window(length as u64),
+            [_, Some(step), _] => Forgetting::StepSize(step),
+            [.., Some(factor)] => Forgetting::Discount(factor),
+            _ => Forgetting::Never,
+        }
+    }
+
+    /// The most rewards that a trial keeps for its window. Those that would leave it past the horizon are not kept.
+    pub fn most_remembered(&self, horizon: u64) -> u64 {
+        let Forgetting::Window(length) = self.forgetting() else { return 0 };
+        length.min(horizon.saturating_sub(length) + 1)
+    }
+}
 
 /// Checks the shared keys as they were given, and drops those that change nothing.
-pub(super) fn complete(strategy: &mut Strategy, stage: &Stage) -> Result<(), Objection> {
+pub(super) fn complete(strategy: &mut Strategy, problem: &Problem) -> Result<(), SettingError> {
     let kind = strategy.record();
-    for (key, neutral) in [("discount", 1.0), ("min_share", 0.0)] {
-        if strategy.number(key) == Some(neutral) {
-            strategy.settings.remove(key);
+    for (key, neutral) in [(&DISCOUNT, 1.0), (&MIN_SHARE, 0.0)] {
+        if strategy.number(key.name) == Some(neutral) {
+            strategy.settings.remove(key.name);
         }
     }
-    let number = |key| strategy.number(key);
-    let mut memories = ["step_size", "discount", "window"].into_iter().filter(|key| number(key).is_some());
-    if let (Some(first), Some(second)) = (memories.next(), memories.next()) {
-        return Objection::at(second, format!("`{first}` and `{second}` exclude each other: keep one"));
+    let mut ways_to_forget =
+        [STEP_SIZE.name, DISCOUNT.name, WINDOW.name].into_iter().filter(|key| strategy.has(key));
+    if let (Some(first), Some(second)) = (ways_to_forget.next(), ways_to_forget.next()) {
+        return SettingError::at(second, format!("`{first}` and `{second}` exclude each other: keep one"));
     }
-    let warm_up = number("warm_up").unwrap_or(kind.warm_up);
-    if let Some(initial) = number("initial") {
-        if initial != 0.0 && warm_up > 0.0 && number("step_size").is_none() {
-            return Objection::at("initial", "`initial` means nothing after a warm-up: add `warm_up = 0`");
-        }
-        if kind.unit_rewards && !Bounds::SHARE.allows(initial) {
-            return Objection::at("initial", format!("`{}` needs `initial` to be from 0 to 1", kind.name));
-        }
+    if kind.keys().any(|key| key.name == WARM_UP.name) {
+        strategy.set_default(WARM_UP.name, kind.warm_up);
     }
-    if number("window").is_some_and(|window| window.min(stage.horizon as f64 - window) > MAX_REMEMBERED) {
-        return Objection::at(
-            "window",
+    if strategy.initial() != 0.0 && strategy.warm_up() > 0 && !strategy.has(STEP_SIZE.name) {
+        return SettingError::at(INITIAL.name, "`initial` means nothing after a warm-up: add `warm_up = 0`");
+    }
+    if kind.unit_rewards && !Bounds::SHARE.allows(strategy.initial()) {
+        return SettingError::at(INITIAL.name, format!("`{}` needs `initial` to be from 0 to 1", kind.name));
+    }
+    if strategy
+        .number(WINDOW.name)
+        .is_some_and(|window| window.min(problem.horizon as f64 - window) > MAX_REMEMBERED)
+    {
+        return SettingError::at(
+            WINDOW.name,
             "a window holds at most 1e7 rewards: use `discount` for a longer memory",
         );
     }
-    if number("min_share").is_some_and(|share| share * stage.arms as f64 > 1.0 + 1e-12) {
-        let arms = stage.arms;
-        return Objection::at("min_share", format!("with {arms} arms, `min_share` can be at most 1/{arms}"));
-    }
-    complete_stopping(strategy, stage)?;
-    if kind.keys().any(|key| key.name == "warm_up") {
-        strategy.set_default("warm_up", warm_up);
-    }
-    Ok(())
-}
-
-fn complete_stopping(strategy: &mut Strategy, stage: &Stage) -> Result<(), Objection> {
-    if strategy.number("stop_at").is_none() {
-        return match ["stop_after", "stop_every"].into_iter().find(|key| strategy.number(key).is_some()) {
-            Some(key) => Objection::at(key, format!("`{key}` means nothing without `stop_at`")),
-            None => Ok(()),
-        };
-    }
-    if stage.rewards != Rewards::Binary {
-        return Objection::at("stop_at", "stopping needs rewards of 0 or 1, and this environment has others");
-    }
-    if stage.batch == 1 && strategy.number("stop_every").is_none() {
-        return Objection::at(
-            "stop_at",
-            "say how often to look: add `stop_every`, or `batch` to the environment",
+    if strategy.min_share().is_some_and(|share| share * problem.arms as f64 > 1.0 + 1e-12) {
+        let arms = problem.arms;
+        return SettingError::at(
+            MIN_SHARE.name,
+            format!("with {arms} arms, `min_share` can be at most 1/{arms}"),
         );
     }
-    strategy.set_default("stop_every", stage.batch as f64);
-    strategy.set_default("stop_after", 0.0);
-    Ok(())
+    stopping::complete(strategy, problem)
 }

@@ -1,7 +1,7 @@
 //! What a spec gets when it says nothing must not mislead.
 
 use crate::common::{Sandbox, column, run};
-use crate::statistics::{ALLOWED, Moments, assert_same_law};
+use crate::statistics::{ALLOWED, Moments, assert_same_distribution};
 use itertools::{Itertools, izip};
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
@@ -88,7 +88,7 @@ fn the_order_and_names_of_the_arms_change_no_conclusion() {
         for name in ["regret", "simple_regret"] {
             let [these, those] = [&first, &shuffled].map(|results| column(&results.trials, name));
             izip!(these.chunks(2000), those.chunks(2000))
-                .for_each(|(these, those)| assert_same_law(these, those, name));
+                .for_each(|(these, those)| assert_same_distribution(these, those, name));
         }
     }
 }

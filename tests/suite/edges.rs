@@ -1,7 +1,7 @@
 //! Corner cases, and faults that other bandit libraries have shipped.
 
 use crate::common::{column, run};
-use crate::statistics::{ALLOWED, assert_same_law, is_share};
+use crate::statistics::{ALLOWED, assert_same_distribution, is_share};
 use regret::{Policy, Results, Spec, Stream};
 use statrs::distribution::{ContinuousCDF, Normal};
 
@@ -81,8 +81,12 @@ fn counts_pass_2_to_the_24() {
     for strategy in THREE {
         let [stepped, leapt] = [stepped, play].map(|play| play(16, 1 << 25, "arms = [0.9, 0.8]", strategy));
         assert_eq!(pulls(&stepped).iter().sum::<f64>(), f64::from(1 << 25));
-        for name in ["regret", "reward"] {
-            assert_same_law(&column(&stepped.trials, name), &column(&leapt.trials, name), strategy);
+        // A count that stuck at 2^24 would lose about half of the reward.
+        for results in [stepped, leapt] {
+            let (reward, regret) = (column(&results.trials, "reward"), column(&results.trials, "regret"));
+            let expected = regret.iter().map(|regret| 0.9 * f64::from(1 << 25) - regret).sum::<f64>();
+            let sd = (0.1 * 16.0 * f64::from(1 << 25)).sqrt();
+            assert!((reward.iter().sum::<f64>() - expected).abs() < ALLOWED * sd, "{strategy}");
         }
     }
 }
@@ -106,7 +110,7 @@ fn a_window_as_long_as_the_horizon_changes_nothing() {
         let regret = |keys| {
             column(&play(200, 300, "arms = [0.3, 0.5]", &format!("{strategy}{keys}")).trials, "regret")
         };
-        assert_same_law(&regret(""), &regret(", window = 300"), strategy);
+        assert_same_distribution(&regret(""), &regret(", window = 300"), strategy);
     }
 }
 

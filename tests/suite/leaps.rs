@@ -1,7 +1,7 @@
 //! Leaps and whole batches against stepping, at sizes where they are taken by default.
 
 use crate::common::{column, run};
-use crate::statistics::{ALLOWED, assert_same_law, is_share};
+use crate::statistics::{ALLOWED, assert_same_distribution, is_share};
 use itertools::{Itertools, izip};
 use statrs::distribution::{ContinuousCDF, Normal};
 
@@ -13,7 +13,7 @@ fn compare(trials: u64, horizon: u64, environment: &str, strategy: &str) {
     let share = column(&leapt.summary, "leap_share")[0];
     assert!(share > 0.2, "{spec}: leaps covered {share}");
     for name in ["regret", "reward", "optimal_pulls", "pick"] {
-        assert_same_law(
+        assert_same_distribution(
             &column(&leapt.trials, name),
             &column(&stepped.trials, name),
             &format!("{name} of {spec}"),
@@ -28,7 +28,7 @@ fn compare(trials: u64, horizon: u64, environment: &str, strategy: &str) {
                 .step_by(arms)
                 .collect_vec()
         };
-        assert_same_law(&pulls(&leapt), &pulls(&stepped), &format!("pulls of arm {arm} of {spec}"));
+        assert_same_distribution(&pulls(&leapt), &pulls(&stepped), &format!("pulls of arm {arm} of {spec}"));
     }
     let both = |name| izip!(column(&leapt.curves, name), column(&stepped.curves, name));
     for (means, errors, rates) in izip!(both("regret_mean"), both("regret_se"), both("optimal_rate")) {
@@ -97,7 +97,7 @@ fn a_tie_for_best_keeps_its_law_whether_or_not_it_leaps() {
         let [stepped, forced, default] = ["false\nseed = 1", "'always'", "true"].map(pulls);
         for (arm, other) in itertools::iproduct!(0..3, [&forced, &default]) {
             let of_arm = |pulls: &[f64]| pulls.iter().copied().skip(arm).step_by(3).collect_vec();
-            assert_same_law(&of_arm(&stepped), &of_arm(other), &format!("arm {arm} of {kind}"));
+            assert_same_distribution(&of_arm(&stepped), &of_arm(other), &format!("arm {arm} of {kind}"));
         }
     }
 }

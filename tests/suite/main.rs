@@ -7,11 +7,13 @@ mod data;
 mod defaults;
 mod edges;
 mod exact;
+mod fast_paths;
 mod files;
 mod folder;
 mod fuzz;
 mod generated;
 mod leaps;
+mod library;
 mod many_arms;
 #[cfg(target_os = "linux")]
 mod memory;
@@ -25,7 +27,6 @@ mod resume;
 #[cfg(unix)]
 mod slurm;
 mod spec;
-mod sprints;
 mod statistics;
 mod tables;
 mod textbook;

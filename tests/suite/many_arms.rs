@@ -1,7 +1,7 @@
 //! The shortcuts for many arms against a formula, which searches them all in every round.
 
 use crate::common::{column, run};
-use crate::statistics::assert_same_law;
+use crate::statistics::assert_same_distribution;
 
 const ARMS: &str =
     "[{ mean = 0.3, count = 100 }, { uniform = [0, 0.9], count = 150 }, { mean = 0.6, count = 10 }]";
@@ -16,7 +16,7 @@ fn compare(environment: &str, shared: &str, ours: &str, formula: &str) {
     let (quick, searched) = (play(1, ours), play(2, &format!("kind = 'formula', {formula}")));
     for name in ["regret", "reward", "optimal_pulls", "pick"] {
         let what = format!("{name} of {ours}{shared}{environment}");
-        assert_same_law(&column(&quick.trials, name), &column(&searched.trials, name), &what);
+        assert_same_distribution(&column(&quick.trials, name), &column(&searched.trials, name), &what);
     }
 }
 

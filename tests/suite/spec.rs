@@ -121,7 +121,22 @@ fn a_variable_may_have_the_name_of_any_column_of_results() {
     let names = names.unique().collect_vec();
     let variables = names.iter().map(|name| format!("{name} = [0.5]")).join("\n");
     let swept = spec(&variables, &names.iter().map(|name| format!("'{name}'")).join(", "));
-    assert!(names.iter().all(|name| column(&swept.summary, &format!("swept_{name}")) == [0.5]));
+    // A swept column gives way to the first release's columns, and newer ones give way to it.
+    for name in names {
+        let is_newer = swept.summary.column(&format!("result_{name}")).is_ok();
+        assert_eq!(
+            column(&swept.summary, &if is_newer { name.to_string() } else { format!("swept_{name}") }),
+            [0.5]
+        );
+    }
+}
+
+#[test]
+fn a_label_gives_the_horizon_that_was_run() {
+    let spec = Spec::parse(&format!("{SIZES}[environment]\narms = [0.5]\nhorizon = 1000\n{UCB}")).unwrap();
+    let label =
+        |horizon| spec.clone().horizon(horizon).resolve().unwrap().cells()[0].environment().to_owned();
+    assert_eq!([label(30), label(1000)], ["[0.5](horizon=30 in place of 1000)", "[0.5](horizon=1000)"]);
 }
 
 #[test]

@@ -28,7 +28,7 @@ pub fn is_share(share: f64, trials: f64, probability: f64) -> bool {
 
 /// Compares the means, and the whole distributions by Kolmogorov and Smirnov's test.
 #[track_caller]
-pub fn assert_same_law(these: &[f64], those: &[f64], what: &str) {
+pub fn assert_same_distribution(these: &[f64], those: &[f64], what: &str) {
     let [this, that] = [these, those].map(Moments::of);
     let allowed = ALLOWED * this.mean_se.hypot(that.mean_se) + 1e-9 * this.mean.abs();
     assert!(

@@ -7,6 +7,7 @@ use super::cells::{Cells, retain};
 use super::error::DataError;
 use super::number::{Mark, is_missing};
 use super::{MAX_CELLS, MAX_NUMBER};
+use crate::memory;
 
 pub(super) struct Dataset {
     pub names: Vec<String>,
@@ -132,5 +133,11 @@ pub(super) fn check_size(rows: usize, columns: usize) -> Result<(), DataError> {
         let problem = format!("{rows} rows of {columns} columns are past the limit of {MAX_CELLS} cells");
         return Err(DataError::new(problem, "keep fewer rows or columns"));
     }
-    Ok(())
+    // A cell is held as text and as a number. A log's row is then sorted by arm and by reward.
+    check_memory(rows as u64 * (24 * columns as u64 + 80))
+}
+
+pub(super) fn check_memory(bytes: u64) -> Result<(), DataError> {
+    memory::check(bytes)
+        .map_err(|shortfall| DataError::new(format!("reading it {shortfall}"), "keep fewer rows or columns"))
 }

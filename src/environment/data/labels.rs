@@ -1,7 +1,7 @@
 //! The arms that a log's labels name.
 
+use foldhash::{HashMap, HashMapExt};
 use std::borrow::Cow;
-use std::collections::HashMap;
 
 use super::MAX_ARMS;
 use super::dataset::Dataset;

@@ -99,12 +99,24 @@ fn group_by_arm(
     let mut by_arm = vec![Vec::new(); arms.iter().max().map_or(0, |&last| last as usize + 1)];
     for (row, (&arm, &reward)) in arms.iter().zip(rewards).enumerate() {
         let propensity = propensities.map_or(1.0, |values| values[row]);
-        let pulls = |reward, count: f64| Pulls { reward, propensity, count: count as u64 };
+        let mut add = |reward, count: f64| {
+            let kept: &mut Vec<Pulls> = &mut by_arm[arm as usize];
+            // Rewards of 0 and 1 thus need no sorting, and no memory.
+            match kept
+                .iter_mut()
+                .take(2)
+                .find(|pulls| (pulls.reward, pulls.propensity) == (reward, propensity))
+            {
+                Some(same) => same.count += count as u64,
+                None => kept.push(Pulls { reward, propensity, count: count as u64 }),
+            }
+        };
         match counts {
             Some(counts) => {
-                by_arm[arm as usize].extend([pulls(0.0, counts[row] - reward), pulls(1.0, reward)])
+                add(0.0, counts[row] - reward);
+                add(1.0, reward);
             }
-            None => by_arm[arm as usize].push(pulls(reward, 1.0)),
+            None => add(reward, 1.0),
         }
     }
     by_arm

@@ -12,10 +12,12 @@ mod dialect;
 mod error;
 mod filter;
 mod header;
+mod in_memory;
 mod labels;
 mod log;
 mod number;
 mod panics;
+#[cfg(feature = "polars")]
 mod parquet;
 mod propensity;
 mod quotes;
@@ -23,13 +25,15 @@ mod rewards;
 mod source;
 mod stored;
 mod table;
-#[cfg(test)]
+#[cfg(all(test, feature = "polars"))]
 mod tests;
 
 pub use self::error::DataError;
 pub use self::filter::Condition;
+pub use self::in_memory::Data;
 pub use self::log::{Log, LogOptions, LogSample, read_log};
 pub(crate) use self::panics::{catch_panics, is_catching_panics};
+#[cfg(feature = "polars")]
 pub use self::parquet::has_sound_pages;
 pub use self::propensity::Propensity;
 pub use self::rewards::{Missing, RewardCoding};

@@ -6,28 +6,18 @@ use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
 
-use super::cells::{Cells, TextCells};
-use super::dataset::{Dataset, RowChunk, check_size};
-use super::error::{DataError, quoted};
-use super::header::{Selection, normalized};
-use super::{MAX_BYTES, delimited, parquet};
+use super::dataset::{Dataset, check_memory};
+use super::error::DataError;
+use super::header::Selection;
+#[cfg(feature = "polars")]
+use super::parquet;
+use super::{Data, MAX_BYTES, delimited, in_memory};
 
 #[derive(Clone, Copy)]
 pub enum DataSource<'a> {
     /// A CSV or Parquet file, or a folder of Parquet files.
     Path(&'a Path),
-    /// Named columns of one length.
-    #[cfg_attr(not(test), expect(dead_code, reason = "a spec can only name a path"))]
-    Memory(&'a [(String, ColumnValues)]),
-}
-
-#[derive(Debug, Clone)]
-#[cfg_attr(not(test), expect(dead_code, reason = "a spec can only name a path"))]
-pub enum ColumnValues {
-    /// NaN is a missing value.
-    Numbers(Vec<f64>),
-    /// Read as a CSV file's cells are.
-    Text(Vec<String>),
+    Memory(&'a Data),
 }
 
 const GZIP: &[u8] = b"\x1f\x8b";
@@ -56,7 +46,7 @@ impl DataSource<'_> {
         let dataset = match self {
             Self::Path(path) if path.is_dir() => parquet::read_folder(path, selection),
             Self::Path(path) => read_file(path, selection),
-            Self::Memory(columns) => copy_columns(columns, selection),
+            Self::Memory(data) => in_memory::read(data, selection),
         }?;
         if dataset.height() == 0 { Err(DataError::no_rows()) } else { Ok(dataset) }
     }
@@ -96,7 +86,8 @@ pub(super) fn check_bytes(bytes: u64) -> Result<(), DataError> {
     if bytes > MAX_BYTES {
         return Err(DataError::new("the data is past the limit of 1 GiB", "keep fewer rows or columns"));
     }
-    Ok(())
+    // The bytes, their text and the chosen cells are all held at once.
+    check_memory(3 * bytes)
 }
 
 /// A CSV file's header may begin with Parquet's mark too, but text has no zero bytes.
@@ -112,27 +103,16 @@ fn other_format(bytes: &[u8]) -> Option<&'static str> {
     }
 }
 
-fn copy_columns(columns: &[(String, ColumnValues)], selection: Selection) -> Result<Dataset, DataError> {
-    let names = Vec::from_iter(columns.iter().map(|(name, _)| normalized(name)));
-    let chosen = selection.find(&names)?;
-    let length = |column: usize| match &columns[column].1 {
-        ColumnValues::Numbers(values) => values.len(),
-        ColumnValues::Text(cells) => cells.len(),
-    };
-    let height = chosen.first().map_or(0, |&first| length(first));
-    check_size(height, chosen.len())?;
-    let copy = |&column: &usize| match &columns[column].1 {
-        _ if length(column) != height => {
-            let problem =
-                format!("column {} has {} rows, not {height}", quoted(&names[column]), length(column));
-            Err(DataError::new(problem, "give every column the same length"))
-        }
-        ColumnValues::Numbers(values) => Ok(Cells::numbers(values.clone())),
-        ColumnValues::Text(cells) => {
-            check_bytes(cells.iter().map(|cell| cell.len() as u64).sum())?;
-            Ok(Cells::Text(TextCells::deduplicated(cells.iter().map(String::as_str))))
-        }
-    };
-    let chunk = RowChunk::numbered(chosen.iter().map(copy).collect::<Result<_, _>>()?, 0, height);
-    Ok(Dataset::new(chosen.iter().map(|&column| names[column].clone()).collect(), vec![chunk]))
+#[cfg(not(feature = "polars"))]
+mod parquet {
+    use super::{DataError, Dataset, Selection};
+
+    pub use read as read_folder;
+
+    pub fn read<T>(_: T, _: Selection) -> Result<Dataset, DataError> {
+        Err(DataError::new(
+            "this build cannot read Parquet",
+            "use CSV, or turn on the crate's `polars` feature",
+        ))
+    }
 }

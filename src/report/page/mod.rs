@@ -1,5 +1,6 @@
 //! Pages of HTML, each one file that needs no network.
 
+mod environment;
 mod replay;
 mod report;
 

@@ -1,11 +1,10 @@
 //! Writing files without losing any. Every command asks [`owner`] before it replaces or removes a path.
 
-mod disk;
 mod owner;
 
-pub use disk::{sync, sync_folder};
 pub use owner::{FileKind, Owner, figure_line, owner, sealed};
 
+use super::disk::sync;
 use crate::error::{At, Error, Result};
 use serde::Serialize;
 use std::fs::File;

@@ -6,16 +6,19 @@ mod inputs;
 mod manifest;
 mod previous;
 mod report;
+mod run;
 mod staging;
 mod stored_study;
 mod swap;
+mod verify;
 mod workspace;
 
 pub use frozen::{freeze, frozen_path, thaw};
-pub use staging::Staging;
+pub use run::Completed;
+use staging::Staging;
 pub use workspace::{Lock, Workspace};
 
-use super::tables::{Digest, Reader, Table};
+use super::tables::{Columns, Digest, Reader, Table};
 use crate::engine;
 use crate::error::{Error, Result};
 use crate::spec::Study;
@@ -95,7 +98,7 @@ impl Folder {
     /// A whole table, checked against the hash of its values.
     pub fn read(&self, table: Table) -> Result<DataFrame> {
         let mut all = DataFrame::empty();
-        self.scan(table, |rows| Ok(all.vstack_mut_owned(rows).map(drop)?))?;
+        self.scan(table, |frame, _| Ok(all.vstack_mut_owned(frame).map(drop)?))?;
         Ok(all)
     }
 
@@ -109,13 +112,18 @@ impl Folder {
         self.opened(table)?.reader.column(self.rows(table, cell)?, name)
     }
 
-    /// Gives `take` a whole table, a few rows at a time, and then checks the hash of its values.
-    pub(crate) fn scan(&self, table: Table, mut take: impl FnMut(DataFrame) -> Result<()>) -> Result<()> {
+    /// Gives `take` a whole table in both its forms, a few rows at a time, and then checks the hash of its values.
+    pub(crate) fn scan(
+        &self,
+        table: Table,
+        mut take: impl FnMut(DataFrame, Columns) -> Result<()>,
+    ) -> Result<()> {
         let (reader, mut digest) = (&self.opened(table)?.reader, Digest::default());
-        for rows in reader.chunks(0..reader.height()) {
-            let rows = rows?;
-            digest.add(&rows)?;
-            take(rows)?;
+        for frame in reader.chunks(0..reader.height()) {
+            let frame = frame?;
+            let columns = Columns::from_frame(&frame)?;
+            digest.add(&columns);
+            take(frame, columns)?;
         }
         if self.manifest.values.get(table.name()) != Some(&digest.finish()) {
             let problem = "does not have the values whose hash is in the manifest";
@@ -125,9 +133,9 @@ impl Folder {
     }
 
     /// Some rows of one cell, counted from its first.
-    pub(crate) fn read_within(&self, table: Table, cell: usize, rows: Range<usize>) -> Result<DataFrame> {
+    pub(crate) fn read_within(&self, table: Table, cell: usize, rows: Range<usize>) -> Result<Columns> {
         let start = self.rows(table, cell)?.start;
-        self.opened(table)?.reader.rows(start + rows.start..start + rows.end)
+        Columns::from_frame(&self.opened(table)?.reader.rows(start + rows.start..start + rows.end)?)
     }
 
     /// Whether the tables have this column, with the meaning that it has in this release.
@@ -168,16 +176,13 @@ impl Folder {
 
     /// Checks every table's values against the manifest's hashes.
     pub(crate) fn check_hashes(&self) -> Result<()> {
-        self.tables.keys().try_for_each(|&table| self.scan(table, |_| Ok(())))
+        self.tables.keys().try_for_each(|&table| self.scan(table, |_, _| Ok(())))
     }
 
     fn rows(&self, table: Table, cell: usize) -> Result<Range<usize>> {
         match self.opened(table)?.starts.get(cell..).unwrap_or_default() {
             &[start, end, ..] => Ok(start..end),
-            _ => Err(Error::Input(format!(
-                "there is no cell {cell}: the study has {}",
-                self.study().cells.len()
-            ))),
+            _ => Err(self.study().no_such_cell(cell)),
         }
     }
 

@@ -7,7 +7,7 @@ use crate::engine;
 use crate::error::{Error, Result};
 use crate::results::files::{FileKind, Owner, owner};
 use crate::results::tables::Table;
-use crate::results::work::{EXTEND_FILE, Key};
+use crate::results::work::{CellHash, EXTEND_FILE};
 use crate::spec::Study;
 use itertools::{Itertools, chain};
 use std::collections::HashSet;
@@ -92,9 +92,9 @@ impl Previous {
 
 /// Whether `study` has every trial of the earlier run, under whatever names.
 fn is_contained(earlier: &Manifest, study: &Study) -> bool {
-    let keys: HashSet<_> = study.cells.iter().filter_map(|cell| Key::of(study, cell)).collect();
+    let keys: HashSet<_> = study.cells.iter().filter_map(|cell| CellHash::of(study, cell)).collect();
     let old = &earlier.study;
     earlier.engine_version == engine::VERSION
         && old.trials <= study.trials
-        && old.cells.iter().all(|cell| Key::of(old, cell).is_some_and(|key| keys.contains(&key)))
+        && old.cells.iter().all(|cell| CellHash::of(old, cell).is_some_and(|key| keys.contains(&key)))
 }

@@ -6,7 +6,7 @@ use super::previous::{Displaced, Previous};
 use super::stored_study::study_hash;
 use super::swap::{self, Swap};
 use crate::error::{At, Result};
-use crate::results::runner::Machine;
+use crate::results::runner::{Listener, Workers};
 use crate::results::tables::{RUN_KEY, Table, write_tables};
 use crate::results::work::{EXTEND_FILE, ExtendWriter, Work};
 use crate::spec::Study;
@@ -51,10 +51,10 @@ impl<'a> Staging<'a> {
         check().inspect_err(|_| workspace.tidy())
     }
 
-    pub fn publish(self, work: Work, machine: &Machine) -> Result<Published> {
+    pub fn publish(self, work: Work, workers: &Workers, listener: &Listener) -> Result<Published> {
         let staging = swap::staging_path(self.folder);
         // The user may have edited a file while the run went on.
-        let planned = self.write(&staging, work, machine).and_then(|()| self.plan());
+        let planned = self.write(&staging, work, workers, listener).and_then(|()| self.plan());
         // A full disk gets its space back.
         let swap = planned.and_then(|swap| swap.check(self.folder).map(|()| swap));
         let swap = swap.inspect_err(|_| drop(fs::remove_dir_all(&staging)))?;
@@ -73,7 +73,7 @@ impl<'a> Staging<'a> {
         Ok(Swap { old, earlier: (1..).find(is_free).filter(|_| are_kept), new: new.collect() })
     }
 
-    fn write(&self, staging: &Path, mut work: Work, machine: &Machine) -> Result<()> {
+    fn write(&self, staging: &Path, mut work: Work, workers: &Workers, listener: &Listener) -> Result<()> {
         fs::create_dir(staging).at(staging)?;
         let mut manifest = Manifest::new(self.study, self.study_hash.clone(), staging)?;
         let study_json = Some(serde_json::to_string(self.study).at(staging)?);
@@ -81,11 +81,13 @@ impl<'a> Staging<'a> {
         let study_json = study_json.map(|json| ("regret.study".into(), json));
         let metadata = Vec::from_iter(chain!([(RUN_KEY.into(), manifest.run.clone())], study_json));
 
-        let mut tallies = ExtendWriter::create(staging)?;
-        manifest.values = write_tables(staging, &metadata, &machine.pool, |sink| {
-            (0..self.study.cells.len()).try_for_each(|cell| tallies.add(&work.merge(cell, sink)?))
+        let mut totals = ExtendWriter::create(staging)?;
+        manifest.values = write_tables(staging, &metadata, &workers.pool, |sink| {
+            let mut unless_cancelled = |table, rows| listener.progress(1.0).and_then(|()| sink(table, rows));
+            (0..self.study.cells.len())
+                .try_for_each(|cell| totals.add(&work.merge(cell, &mut unless_cancelled)?))
         })?;
-        tallies.finish(self.study)?;
+        totals.finish(self.study)?;
         manifest.write(&staging.join(MANIFEST_FILE))
     }
 }

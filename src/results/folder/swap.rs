@@ -5,7 +5,8 @@
 
 use super::workspace::WORK_FOLDER;
 use crate::error::{At, Error, Result};
-use crate::results::files::{self, FileKind, sync_folder};
+use crate::results::disk::sync_folder;
+use crate::results::files::{self, FileKind};
 use itertools::{Itertools, chain};
 use serde::{Deserialize, Serialize};
 use std::fs;

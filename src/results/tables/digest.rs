@@ -1,44 +1,43 @@
 //! A hash of a table's values, which unlike its file's bytes do not change with the version of polars.
 
-use crate::error::Result;
+use super::columns::{Column, Columns, NO_INTEGER, Values, float_bits};
 use blake3::Hasher;
-use polars::prelude::{DataFrame, DataType};
+use std::sync::Arc;
 
-/// Stands for a null: as an integer it is negative, and as a float it is a NaN.
-const NULL: u64 = u64::MAX;
-
-/// Takes a table's rows in order. How they are cut into frames makes no difference.
+/// Takes a table's rows in order. How many come at a time makes no difference.
 #[derive(Default)]
 pub struct Digest {
     rows: usize,
     /// Each column's hash and, for text, its last value.
-    columns: Vec<(Hasher, Option<String>)>,
+    columns: Vec<(Hasher, Option<Arc<str>>)>,
 }
 
 impl Digest {
-    pub fn add(&mut self, frame: &DataFrame) -> Result<()> {
-        self.columns.resize(frame.width(), Default::default());
-        for (column, (hasher, last)) in frame.columns().iter().zip(&mut self.columns) {
+    pub fn add(&mut self, rows: &Columns) {
+        self.columns.resize(rows.0.len(), Default::default());
+        for (Column { name, values }, (hasher, last)) in rows.0.iter().zip(&mut self.columns) {
             if self.rows == 0 {
-                hasher.update(column.name().as_bytes());
+                hasher.update(name.as_bytes());
             }
-            match column.dtype() {
-                DataType::Float64 => add_words(hasher, column.f64()?.iter().map(|x| x.map(f64::to_bits))),
-                DataType::Int64 => add_words(hasher, column.i64()?.iter().map(|x| x.map(i64::cast_unsigned))),
+            match values {
+                Values::Floats(values) => add_numbers(hasher, values, float_bits),
+                Values::Integers(values) => add_numbers(hasher, values, |value| value.cast_unsigned()),
                 // Text repeats, so only its changes are hashed.
-                _ => {
-                    for (row, text) in (self.rows as u64..).zip(column.str()?.iter()) {
-                        if text != last.as_deref() {
-                            add_words(hasher, [Some(row), text.map(|text| text.len() as u64)].into_iter());
-                            hasher.update(text.unwrap_or_default().as_bytes());
-                            *last = text.map(String::from);
+                Values::Text(runs) => {
+                    let mut row = self.rows;
+                    for (text, length) in runs {
+                        if text != last {
+                            let bytes = text.as_ref().map_or(NO_INTEGER, |text| text.len() as i64);
+                            add_numbers(hasher, &[row as i64, bytes], |value| value.cast_unsigned());
+                            hasher.update(text.as_deref().unwrap_or_default().as_bytes());
+                            last.clone_from(text);
                         }
+                        row += length;
                     }
                 }
             }
         }
-        self.rows += frame.height();
-        Ok(())
+        self.rows += rows.height();
     }
 
     pub fn finish(&self) -> String {
@@ -50,7 +49,19 @@ impl Digest {
     }
 }
 
-fn add_words(hasher: &mut Hasher, words: impl Iterator<Item = Option<u64>>) {
-    let bytes: Vec<_> = words.map(|word| word.unwrap_or(NULL).to_le_bytes()).collect();
-    hasher.update(bytes.as_flattened());
+impl Columns {
+    /// The hash of the values, as a results folder's manifest lists it. Equal tables have equal hashes on
+    /// every machine.
+    pub fn hash(&self) -> String {
+        let mut digest = Digest::default();
+        digest.add(self);
+        digest.finish()
+    }
+}
+
+fn add_numbers<T>(hasher: &mut Hasher, numbers: &[T], bits: impl Fn(&T) -> u64) {
+    for numbers in numbers.chunks(super::CHUNK) {
+        let bytes: Vec<_> = numbers.iter().map(|number| bits(number).to_le_bytes()).collect();
+        hasher.update(bytes.as_flattened());
+    }
 }

@@ -1,22 +1,24 @@
 //! The tables: their columns, their Parquet files and the hashes of their values.
 
+mod aggregates;
+mod columns;
 mod digest;
-mod reader;
-mod totals;
+#[cfg(feature = "polars")]
+mod parquet;
 mod trials;
-mod writer;
 
+pub use aggregates::Aggregates;
+pub use columns::{Column, Columns, NO_INTEGER, Values};
 pub use digest::Digest;
-pub use reader::Reader;
-pub use totals::Totals;
-pub use trials::{rows_from_frames, trial_frames};
-pub use writer::{RUN_KEY, write_tables};
+#[cfg(feature = "polars")]
+pub use parquet::{RUN_KEY, Reader, write_tables};
+pub use trials::{rows_from_tables, trial_tables};
 
+use super::measures;
 use crate::error::Result;
 use crate::spec::{Cell, Study};
-use polars::prelude::{
-    Column, DataFrame, DataType, Float64Chunked, Int64Chunked, IntoColumn, NewChunkedArray, Scalar,
-};
+use std::borrow::Cow;
+use std::iter::repeat_n;
 
 /// Tables are built, written and read this many rows at a time, which bounds memory.
 const CHUNK: usize = 1 << 16;
@@ -39,7 +41,7 @@ pub enum Table {
 }
 
 /// Takes the next rows of a table.
-pub type Sink<'a> = &'a mut dyn FnMut(Table, DataFrame) -> Result<()>;
+pub type Sink<'a> = &'a mut dyn FnMut(Table, Columns) -> Result<()>;
 
 impl Table {
     /// Every table.
@@ -82,8 +84,9 @@ impl Table {
     pub(crate) fn values(self, study: &Study, cell: &Cell) -> u64 {
         let columns = match self {
             Self::Curves => 13,
-            Self::Summary => 30,
-            Self::Pulls | Self::Trials | Self::Arms | Self::Detail => 7,
+            Self::Summary => 19 + measures::ALL.iter().map(|measure| measure.summary.len()).sum::<usize>(),
+            Self::Trials => 1 + measures::with_columns().count(),
+            Self::Pulls | Self::Arms | Self::Detail => 7,
         };
         (self.height(study, cell) * (4 + study.swept.len() + columns)) as u64
     }
@@ -104,25 +107,21 @@ impl Table {
 }
 
 /// Puts a cell's labels and swept values before `columns`.
-fn labelled(study: &Study, cell: &Cell, columns: Vec<Column>) -> Result<DataFrame> {
-    let height = columns[0].len();
-    let repeat = |name: &str, value| Column::new_scalar(name.into(), value, height);
-    let text = |label: &str| Scalar::from(polars::prelude::PlSmallStr::from(label));
+fn labelled(study: &Study, cell: &Cell, mut columns: Vec<Column>) -> Columns {
+    let height = columns[0].values.len();
+    for column in &mut columns {
+        if let Cow::Owned(name) = study.result_column(&column.name) {
+            column.name = name.into();
+        }
+    }
     let labels = [
-        repeat("environment", text(&cell.environment_label.full)),
-        repeat("strategy", text(&cell.strategy_label.full)),
+        Column::repeated_text("environment", Some(&cell.environment_label.full), height),
+        Column::repeated_text("strategy", Some(&cell.strategy_label.full), height),
     ];
-    let swept = study.swept.iter().zip(&cell.swept);
-    let swept = swept.map(|(name, &value)| repeat(name, Scalar::new(DataType::Float64, value.into())));
-    Ok(DataFrame::new(height, labels.into_iter().chain(swept).chain(columns).collect())?)
-}
-
-fn floats<T: Into<Option<f64>>>(name: &str, values: impl IntoIterator<Item = T>) -> Column {
-    Float64Chunked::from_iter_options(name.into(), values.into_iter().map(Into::into)).into_column()
-}
-
-/// Integers are signed, since R has no others and differences of unsigned ones wrap around.
-fn integers<T: Into<Option<u64>>>(name: &str, values: impl IntoIterator<Item = T>) -> Column {
-    let signed = values.into_iter().map(|value| value.into().map(u64::cast_signed));
-    Int64Chunked::from_iter_options(name.into(), signed).into_column()
+    let swept = study
+        .swept
+        .iter()
+        .zip(&cell.swept)
+        .map(|(name, &value)| Column::floats(name, repeat_n(value, height)));
+    Columns(labels.into_iter().chain(swept).chain(columns).collect())
 }

@@ -13,8 +13,8 @@ const BLOCK_EFFORT: u64 = 1 << 27;
 const LARGEST_BLOCK: u64 = 1 << 14;
 /// Where a trial may leap, the rounds past this cost little.
 const STEPPED_ROUNDS: u64 = 100_000;
-/// Threads finish together only if each has several pieces to take.
-const PIECES_PER_THREAD: u64 = 4;
+/// Threads finish together only if each has several tasks to take.
+const TASKS_PER_THREAD: u64 = 4;
 
 /// One of several processes that share a study: it plays the blocks whose number is `index` modulo `count`.
 #[derive(Debug, Clone, Copy)]
@@ -40,19 +40,20 @@ impl FromStr for Shard {
 }
 
 /// Trials of one cell, for one thread to play.
-pub struct Piece {
+pub struct Task {
     pub cell: usize,
     pub trials: Range<u64>,
 }
 
 /// Roughly what a trial costs, in arms times rounds.
 pub fn effort(study: &Study, cell: &Cell, set: InstructionSet) -> u64 {
-    let most_rounds = if Simulation::new(study, cell, set).may_leap() { STEPPED_ROUNDS } else { u64::MAX };
+    let most_rounds =
+        if Simulation::new(study, cell, set).skips_rounds() { STEPPED_ROUNDS } else { u64::MAX };
     // However short a trial is, each arm has to be set up and summed.
     cell.environment.horizon.clamp(64, most_rounds).saturating_mul(cell.environment.arm_count() as u64)
 }
 
-/// Cuts `trials` into stretches of `size`.
+/// Cuts `trials` into ranges of `size`.
 pub fn cut(trials: Range<u64>, size: u64) -> impl Iterator<Item = Range<u64>> + Clone {
     trials.clone().step_by(size as usize).map(move |start| start..trials.end.min(start + size))
 }
@@ -67,7 +68,7 @@ pub fn blocks(study: &Study, cell: &Cell, set: InstructionSet) -> impl Iterator<
 
 impl Work<'_> {
     /// What a shard has yet to play, cut finely enough to keep `threads` busy.
-    pub(super) fn pieces(&self, shard: Shard, threads: usize, set: InstructionSet) -> Vec<Piece> {
+    pub(super) fn tasks(&self, shard: Shard, threads: usize, set: InstructionSet) -> Vec<Task> {
         let study = self.study;
         let cells = study.cells.iter().enumerate();
         let all = cells.flat_map(|(index, cell)| blocks(study, cell, set).map(move |block| (index, block)));
@@ -77,17 +78,17 @@ impl Work<'_> {
             .collect();
 
         let threads_each = threads.div_ceil(missing.len().max(1)) as u64;
-        let parts = (PIECES_PER_THREAD * (threads as u64 - 1)).div_ceil(missing.len().max(1) as u64).max(1);
+        let parts = (TASKS_PER_THREAD * (threads as u64 - 1)).div_ceil(missing.len().max(1) as u64).max(1);
         let split = |(cell, trials): (usize, Range<u64>)| {
             let count = trials.end - trials.start;
-            let may_leap = Simulation::new(study, &study.cells[cell], set).may_leap();
+            let skips_rounds = Simulation::new(study, &study.cells[cell], set).skips_rounds();
             // Lanes are left empty only where a thread would otherwise be idle.
             let size = match count.div_ceil(threads_each) {
                 LANES.. => count.div_ceil(parts).next_multiple_of(LANES),
-                few if may_leap => few,
+                few if skips_rounds => few,
                 few => few.next_multiple_of(VECTOR as u64),
             };
-            cut(trials, size).map(move |trials| Piece { cell, trials })
+            cut(trials, size).map(move |trials| Task { cell, trials })
         };
         missing.into_iter().flat_map(split).collect()
     }

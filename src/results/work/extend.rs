@@ -1,12 +1,12 @@
-//! What a finished folder keeps so that it can be extended: each cell's tally, and then an [`Index`].
+//! What a finished folder keeps so that it can be extended: each cell's totals, and then its [`Contents`].
 //! The trials' rows are in its tables already.
 
 use super::blocks::blocks;
-use super::frame::{Frame, FrameWriter};
-use super::{Key, Place, Work};
-use crate::error::{At, Result};
-use crate::results::tables::{Reader, Table, rows_from_frames};
-use crate::results::tally::{Rows, Tally};
+use super::saved::{Saved, SavedWriter};
+use super::{CellHash, ReadRows, Work};
+use crate::error::{At, Error, Result};
+use crate::results::tables::{Columns, Reader, Table, rows_from_tables};
+use crate::results::totals::{Rows, Totals};
 use crate::simd::InstructionSet;
 use crate::spec::Study;
 use serde::{Deserialize, Serialize};
@@ -19,13 +19,13 @@ use std::sync::Arc;
 pub const EXTEND_FILE: &str = "extend.bin";
 
 #[derive(Serialize, Deserialize)]
-struct Index {
+struct Contents {
     trials: u64,
     detail: bool,
-    keys: Vec<Option<Key>>,
+    keys: Vec<Option<CellHash>>,
     /// Where each cell's arms start among those of all cells, and where the last one's end.
     arm_starts: Vec<usize>,
-    /// Ties the tallies to the very files that hold their rows.
+    /// Ties the totals to the very files that hold their rows.
     tables_hash: [u8; 32],
 }
 
@@ -40,16 +40,16 @@ fn hash_tables(folder: &Path, detail: bool) -> Result<[u8; 32]> {
 
 pub struct ExtendWriter {
     folder: PathBuf,
-    frames: FrameWriter,
+    frames: SavedWriter,
 }
 
 impl ExtendWriter {
     pub fn create(folder: &Path) -> Result<Self> {
-        Ok(Self { folder: folder.into(), frames: FrameWriter::create(&folder.join(EXTEND_FILE))? })
+        Ok(Self { folder: folder.into(), frames: SavedWriter::create(&folder.join(EXTEND_FILE))? })
     }
 
-    pub fn add(&mut self, tally: &Tally) -> Result<()> {
-        self.frames.append(tally).map(drop)
+    pub fn add(&mut self, totals: &Totals) -> Result<()> {
+        self.frames.append(totals).map(drop)
     }
 
     /// Comes after the folder's tables are written.
@@ -58,10 +58,10 @@ impl ExtendWriter {
         for (index, cell) in study.cells.iter().enumerate() {
             arm_starts.push(arm_starts[index] + cell.environment.arm_count());
         }
-        self.frames.append(&Index {
+        self.frames.append(&Contents {
             trials: study.trials,
             detail: study.detail,
-            keys: study.cells.iter().map(|cell| Key::of(study, cell)).collect(),
+            keys: study.cells.iter().map(|cell| CellHash::of(study, cell)).collect(),
             arm_starts,
             tables_hash: hash_tables(&self.folder, study.detail)?,
         })?;
@@ -71,22 +71,22 @@ impl ExtendWriter {
 
 /// The rows of a finished run.
 pub struct Finished {
-    index: Index,
+    index: Contents,
     trials: Reader,
     detail: Option<Reader>,
 }
 
 impl Finished {
-    /// The run and its tallies, unless something is missing or damaged.
-    fn open(folder: &Path) -> Option<(Self, Vec<Frame>)> {
-        let (mut tallies, _) = Frame::list(&folder.join(EXTEND_FILE)).ok()?;
-        let index: Index = tallies.pop()?.read().ok()?;
-        if tallies.len() != index.keys.len() || hash_tables(folder, index.detail).ok()? != index.tables_hash {
+    /// The run and its totals, unless something is missing or damaged.
+    fn open(folder: &Path) -> Option<(Self, Vec<Saved>)> {
+        let (mut totals, _) = Saved::list(&folder.join(EXTEND_FILE)).ok()?;
+        let index: Contents = totals.pop()?.read().ok()?;
+        if totals.len() != index.keys.len() || hash_tables(folder, index.detail).ok()? != index.tables_hash {
             return None;
         }
         let open = |table: Table| Reader::open(folder.join(table.file()));
         let detail = index.detail.then(|| open(Table::Detail)).transpose().ok()?;
-        Some((Self { trials: open(Table::Trials).ok()?, detail, index }, tallies))
+        Some((Self { trials: open(Table::Trials).ok()?, detail, index }, totals))
     }
 
     pub fn rows(&self, cell: usize, trials: Range<u64>) -> Result<Rows> {
@@ -97,8 +97,11 @@ impl Finished {
             row(trials.start)..row(trials.end)
         };
         let (first_arm, end) = (self.index.arm_starts[cell], self.index.arm_starts[cell + 1]);
-        let detail = self.detail.as_ref().map(|table| table.rows(rows(first_arm, end - first_arm)));
-        rows_from_frames(&self.trials.rows(rows(cell, 1))?, detail.transpose()?.as_ref())
+        let read = |table: &Reader, rows| Columns::from_frame(&table.rows(rows)?);
+        let detail = self.detail.as_ref().map(|table| read(table, rows(first_arm, end - first_arm)));
+        rows_from_tables(read(&self.trials, rows(cell, 1))?, detail.transpose()?).ok_or_else(|| {
+            Error::Failed("the saved trials do not have the columns that they were written with".into())
+        })
     }
 }
 
@@ -106,12 +109,12 @@ impl Work<'_> {
     /// Takes up the cells that the finished run in `folder` shares with this one. Returns whether any
     /// of what it saved is damaged.
     pub fn extend(&mut self, folder: &Path, set: InstructionSet) -> bool {
-        let Some((finished, tallies)) = Finished::open(folder) else {
+        let Some((finished, totals)) = Finished::open(folder) else {
             return folder.join(EXTEND_FILE).exists();
         };
         let (finished, mut damaged) = (Arc::new(finished), false);
-        let Index { trials, ref keys, .. } = finished.index;
-        // A tally cannot be split, so a run with more trials is of no use.
+        let Contents { trials, ref keys, .. } = finished.index;
+        // Totals cannot be split, so a run with more trials is of no use.
         if trials > self.study.trials {
             return false;
         }
@@ -119,11 +122,14 @@ impl Work<'_> {
             keys.iter().enumerate().filter_map(|(index, key)| Some(((*key)?, index))).collect();
         for (done, cell) in self.cells.iter_mut().zip(&self.study.cells) {
             let Some(&index) = done.key.and_then(|key| earlier.get(&key)) else { continue };
-            if tallies[index].is_sound() {
-                let stretches = blocks(self.study, cell, set).map(|block| block.start..block.end.min(trials));
-                let stretches = stretches.take_while(|stretch| !stretch.is_empty());
-                let places = stretches.map(|stretch| (stretch, Place::Tables(finished.clone(), index)));
-                done.add_saved(tallies[index].clone(), places);
+            if totals[index].is_sound() {
+                let ranges = blocks(self.study, cell, set).map(|block| block.start..block.end.min(trials));
+                let ranges = ranges.take_while(|range| !range.is_empty());
+                let places = ranges.map(|range| {
+                    let (finished, trials) = (finished.clone(), range.clone());
+                    (range, Box::new(move || finished.rows(index, trials)) as ReadRows)
+                });
+                done.add_saved(totals[index].clone(), places);
             } else {
                 damaged = true;
             }

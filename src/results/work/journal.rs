@@ -1,10 +1,10 @@
 //! Saving trials as a run goes, and taking them up again.
 //!
 //! Each process appends to a file of its own, so that shards need not take turns. An entry is a
-//! [`Heading`], the tally of its trials, and the rows of each stretch of them.
+//! [`Heading`], the totals of its trials, and the rows of each range of them.
 
-use super::frame::{Frame, FrameWriter};
-use super::{Key, Place, Work};
+use super::saved::{Saved, SavedWriter};
+use super::{CellHash, ReadRows, Work};
 use crate::error::{At, Result};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -20,14 +20,14 @@ pub const MOST_HELD_BYTES: usize = 128 << 20;
 
 #[derive(Serialize, Deserialize)]
 struct Heading {
-    key: Option<Key>,
-    stretches: Vec<Range<u64>>,
+    key: Option<CellHash>,
+    ranges: Vec<Range<u64>>,
 }
 
 /// This process's file. It is made when there is first something to save, so a short run has none.
 pub struct Journal {
     path: PathBuf,
-    writer: Option<FrameWriter>,
+    writer: Option<SavedWriter>,
     interval: Duration,
     last_saved: Instant,
 }
@@ -52,15 +52,15 @@ impl Journal {
         held_bytes > MOST_HELD_BYTES || self.last_saved.elapsed() >= self.interval
     }
 
-    fn writer(&mut self) -> Result<&mut FrameWriter> {
+    fn writer(&mut self) -> Result<&mut SavedWriter> {
         // Where locks hold on one node only, a run on another may have finished and cleared the folder.
         let writer = self.writer.take().filter(|_| self.path.exists()).map_or_else(|| self.create(), Ok)?;
         Ok(self.writer.insert(writer))
     }
 
-    fn create(&self) -> Result<FrameWriter> {
+    fn create(&self) -> Result<SavedWriter> {
         self.path.parent().map_or(Ok(()), fs::create_dir_all).at(&self.path)?;
-        FrameWriter::create(&self.path)
+        SavedWriter::create(&self.path)
     }
 
     /// Once the tables are written, removes this journal and those that were `found` before the run. Returns
@@ -102,12 +102,11 @@ impl Work<'_> {
         }
         let writer = journal.writer()?;
         for done in self.cells.iter_mut().filter(|done| !done.held_rows.is_empty()) {
-            let (stretches, rows): (Vec<_>, Vec<_>) = take(&mut done.held_rows).into_iter().unzip();
-            writer.append(&Heading { key: done.key, stretches: stretches.clone() })?;
-            let tally = writer.append(&take(&mut done.held))?;
-            let places: Vec<_> =
-                rows.iter().map(|rows| writer.append(rows).map(Place::Journal)).try_collect()?;
-            done.add_saved(tally, stretches.into_iter().zip(places));
+            let (ranges, rows): (Vec<_>, Vec<_>) = take(&mut done.held_rows).into_iter().unzip();
+            writer.append(&Heading { key: done.key, ranges: ranges.clone() })?;
+            let totals = writer.append(&take(&mut done.held))?;
+            let places: Vec<_> = rows.iter().map(|rows| writer.append(rows).map(read_later)).try_collect()?;
+            done.add_saved(totals, ranges.into_iter().zip(places));
         }
         writer.sync()?;
         journal.last_saved = Instant::now();
@@ -122,20 +121,20 @@ impl Work<'_> {
         let mut leftovers = Leftovers::default();
         for path in Journal::list(folder)? {
             let bytes = fs::metadata(&path).at(&path)?.len();
-            let (frames, whole) = Frame::list(&path).at(&path)?;
+            let (frames, whole) = Saved::list(&path).at(&path)?;
             let (mut rest, mut unrelated) = (&frames[..], false);
-            while let Some((Heading { key, stretches }, entry)) = next_entry(&mut rest) {
+            while let Some((Heading { key, ranges }, entry)) = next_entry(&mut rest) {
                 let Some(key) = key else { continue };
-                let fits = stretches.iter().all(|trials| trials.end <= self.study.trials);
+                let fits = ranges.iter().all(|trials| trials.end <= self.study.trials);
                 let Some(cells) = cells.get(&key).filter(|_| fits) else {
                     unrelated = true;
                     continue;
                 };
-                if check && !entry.iter().all(Frame::is_sound) {
+                if check && !entry.iter().all(Saved::is_sound) {
                     leftovers.damaged = true;
                     continue;
                 }
-                cells.iter().for_each(|&cell| self.take_up(cell, &stretches, entry));
+                cells.iter().for_each(|&cell| self.take_up(cell, &ranges, entry));
             }
             leftovers.damaged |= !whole || !rest.is_empty();
             leftovers.journals.push(FoundJournal { path, bytes, is_unrelated: unrelated });
@@ -143,20 +142,24 @@ impl Work<'_> {
         Ok(leftovers)
     }
 
-    /// A tally cannot be split, so an entry is of use only if all of its trials are missing.
-    fn take_up(&mut self, cell: usize, stretches: &[Range<u64>], entry: &[Frame]) {
+    /// Totals cannot be split, so an entry is of use only if all of its trials are missing.
+    fn take_up(&mut self, cell: usize, ranges: &[Range<u64>], entry: &[Saved]) {
         let done = &mut self.cells[cell];
-        if stretches.iter().all(|trials| done.missing(trials.clone()).first() == Some(trials)) {
-            let places = entry[1..].iter().cloned().map(Place::Journal);
-            done.add_saved(entry[0].clone(), stretches.iter().cloned().zip(places));
+        if ranges.iter().all(|trials| done.missing(trials.clone()).first() == Some(trials)) {
+            let places = entry[1..].iter().cloned().map(read_later);
+            done.add_saved(entry[0].clone(), ranges.iter().cloned().zip(places));
         }
     }
 }
 
+fn read_later(rows: Saved) -> ReadRows {
+    Box::new(move || rows.read())
+}
+
 /// Takes a heading and its frames off the front of `frames`, if they are all there.
-fn next_entry<'a>(frames: &mut &'a [Frame]) -> Option<(Heading, &'a [Frame])> {
+fn next_entry<'a>(frames: &mut &'a [Saved]) -> Option<(Heading, &'a [Saved])> {
     let heading: Heading = frames.first()?.read().ok()?;
-    let entry = frames.split_off(..heading.stretches.len() + 2)?;
+    let entry = frames.split_off(..heading.ranges.len() + 2)?;
     Some((heading, &entry[1..]))
 }
 

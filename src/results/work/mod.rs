@@ -1,59 +1,54 @@
 //! Which trials are done, where they are kept, and doing the rest.
 
 mod blocks;
+mod cell_hash;
+#[cfg(feature = "polars")]
 mod extend;
-mod frame;
 mod journal;
-mod key;
+mod saved;
 mod simulate;
 
 pub use blocks::{Shard, block_size, effort};
+pub use cell_hash::CellHash;
+#[cfg(feature = "polars")]
 pub use extend::{EXTEND_FILE, ExtendWriter};
 pub use journal::{Journal, MOST_HELD_BYTES};
-pub use key::Key;
 
-use super::tables::{Sink, Totals, trial_frames};
-use super::tally::{Layout, Rows, Tally};
+use super::measures::{self, Kept};
+use super::tables::{Aggregates, Sink, trial_tables};
+use super::totals::{Rows, Totals, TotalsLayout};
 use crate::error::Result;
 use crate::spec::Study;
-use extend::Finished;
-use frame::Frame;
-use polars::prelude::Float64Chunked;
+use saved::Saved;
 use std::collections::BTreeMap;
 use std::mem::take;
 use std::ops::Range;
-use std::sync::Arc;
 
 /// The trials of a study that are done so far.
 pub struct Work<'a> {
     study: &'a Study,
-    cells: Vec<Done>,
+    cells: Vec<CellWork>,
     /// The memory held by trials that are not saved yet.
     held_bytes: usize,
 }
 
-/// One cell's finished trials. Each is in just one tally and one set of rows.
+/// One cell's finished trials. Each is counted once, in `held` or in one of `saved`.
 #[derive(Default)]
-struct Done {
-    key: Option<Key>,
-    held: Tally,
+struct CellWork {
+    key: Option<CellHash>,
+    held: Totals,
     held_rows: Vec<(Range<u64>, Rows)>,
-    saved: Vec<Frame>,
+    saved: Vec<Saved>,
     /// By the first trial.
-    saved_rows: BTreeMap<u64, (Range<u64>, Place)>,
+    saved_rows: BTreeMap<u64, (Range<u64>, ReadRows)>,
 }
 
-/// Where some rows are.
-enum Place {
-    Memory(Rows),
-    Journal(Frame),
-    /// In a finished folder's tables, under this cell.
-    Tables(Arc<Finished>, usize),
-}
+/// Fetches some trials' rows from where they are: memory, a journal or a finished folder's tables.
+type ReadRows = Box<dyn FnOnce() -> Result<Rows> + Send + Sync>;
 
 impl<'a> Work<'a> {
     pub fn new(study: &'a Study) -> Self {
-        let done = |cell| Done { key: Key::of(study, cell), ..Done::default() };
+        let done = |cell| CellWork { key: CellHash::of(study, cell), ..CellWork::default() };
         Self { study, cells: study.cells.iter().map(done).collect(), held_bytes: 0 }
     }
 
@@ -66,40 +61,39 @@ impl<'a> Work<'a> {
             .sum()
     }
 
-    /// Gives `sink` a finished cell's rows of every table, and returns its tally.
-    pub fn merge(&mut self, index: usize, sink: Sink) -> Result<Tally> {
+    /// Gives `sink` a finished cell's rows of every table, and returns its totals.
+    pub fn merge(&mut self, index: usize, sink: Sink) -> Result<Totals> {
         let (study, cell) = (self.study, &self.study.cells[index]);
-        let layout = Layout::new(study, cell);
-        let Done { held: mut tally, held_rows, saved, saved_rows: mut places, .. } =
+        let layout = TotalsLayout::new(study, cell);
+        let CellWork { held: mut totals, held_rows, saved, saved_rows: mut places, .. } =
             take(&mut self.cells[index]);
-        for frame in saved {
-            tally.merge(frame.read()?);
+        for saved in saved {
+            totals.merge(saved.read()?);
         }
-        assert_eq!(tally.trials, study.trials, "each trial is counted once");
-        places.extend(
-            held_rows.into_iter().map(|(trials, rows)| (trials.start, (trials, Place::Memory(rows)))),
-        );
+        assert_eq!(totals.trials, study.trials, "each trial is counted once");
+        for (trials, rows) in held_rows {
+            places.insert(trials.start, (trials, Box::new(|| Ok(rows))));
+        }
 
-        let (mut regrets, mut stop_rounds) = (Vec::with_capacity(study.trials as usize), Vec::new());
-        for (trials, place) in places.into_values() {
-            let rows = match place {
-                Place::Memory(rows) => rows,
-                Place::Journal(frame) => frame.read()?,
-                Place::Tables(finished, cell) => finished.rows(cell, trials.clone())?,
-            };
-            regrets.extend(rows.trials.iter().map(|row| row.regret));
-            stop_rounds.extend(rows.trials.iter().filter_map(|row| Some(row.stop_round? as f64)));
-            trial_frames(study, cell, trials, &rows, sink)?;
+        let mut values = vec![Vec::new(); measures::ALL.len()];
+        for (trials, read) in places.into_values() {
+            let rows = read()?;
+            let with_columns =
+                measures::ALL.iter().zip(&mut values).filter(|(measure, _)| measure.column.is_some());
+            for ((measure, values), column) in with_columns.zip(&rows.measures) {
+                if let Kept::Values = measure.kept {
+                    values.extend(column.iter().filter(|value| !value.is_nan()));
+                }
+            }
+            trial_tables(study, cell, trials, &rows, sink)?;
         }
-        let [regrets, stop_rounds] =
-            [regrets, stop_rounds].map(|values| Float64Chunked::from_vec("".into(), values));
-        Totals { study, cell, layout, tally: &tally, regrets, stop_rounds }.frames(sink)?;
-        Ok(tally)
+        Aggregates { study, cell, layout, totals: &totals }.tables(values, sink)?;
+        Ok(totals)
     }
 }
 
-impl Done {
-    /// The stretches of `trials` that are not saved.
+impl CellWork {
+    /// The ranges of `trials` that are not saved.
     fn missing(&self, trials: Range<u64>) -> Vec<Range<u64>> {
         let (mut gaps, mut end) = (Vec::new(), trials.end);
         let before_end = self.saved_rows.range(..trials.end).rev().map(|(_, (saved, _))| saved);
@@ -111,8 +105,8 @@ impl Done {
         gaps.into_iter().rev().filter(|gap| !gap.is_empty()).collect()
     }
 
-    fn add_saved(&mut self, tally: Frame, rows: impl IntoIterator<Item = (Range<u64>, Place)>) {
-        self.saved.push(tally);
+    fn add_saved(&mut self, totals: Saved, rows: impl IntoIterator<Item = (Range<u64>, ReadRows)>) {
+        self.saved.push(totals);
         self.saved_rows.extend(rows.into_iter().map(|entry| (entry.0.start, entry)));
     }
 }

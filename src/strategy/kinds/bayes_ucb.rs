@@ -4,7 +4,7 @@ use super::prelude::*;
 use super::thompson::{PRIOR_ALPHA, PRIOR_BETA, posterior};
 use crate::probability::{LogitBeta, NormalQuantile};
 use crate::simd::{MAX_WIDTH, Mask, lanes_in};
-use crate::strategy::play::Anchor;
+use crate::strategy::agent::Linearization;
 use std::collections::HashMap;
 
 pub static KIND: Kind = Kind {
@@ -14,7 +14,7 @@ pub static KIND: Kind = Kind {
     warm_up: 0.0,
     unit_rewards: true,
     reads: Reads::Successes,
-    ..Kind::new("bayes-ucb", build)
+    ..Kind::with_probabilities("bayes-ucb", build)
 };
 
 const MOST_SOLVED: usize = 1 << 14;
@@ -25,21 +25,21 @@ struct BayesUcb {
     set: InstructionSet,
     width: usize,
     prior: [f64; 2],
-    anchor: Anchor,
+    linearization: Linearization,
     normal: NormalQuantile,
     values: Grid<f64>,
     slopes: Grid<f64>,
     errors: Grid<f64>,
-    /// The quantiles solved for at this anchor, by the bits of their shapes. Many lanes share small counts.
+    /// The quantiles solved for at this linearization, by the bits of their shapes. Many lanes share small counts.
     solved: HashMap<[u64; 2], (f64, f64)>,
 }
 
-fn build(setup @ &Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Rule> {
+fn build(setup @ &Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Probabilities> {
     let index = BayesUcb {
         set: lanes.set,
         width: lanes.width,
         prior: strategy.priors(1)[0],
-        anchor: Anchor::default(),
+        linearization: Linearization::default(),
         normal: NormalQuantile::default(),
         values: lanes.grid(0.0),
         slopes: lanes.grid(0.0),
@@ -50,7 +50,7 @@ fn build(setup @ &Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Rule> {
 }
 
 impl BayesUcb {
-    /// Sets each lane's floor, which its highest quantile is sure to reach, and gives the lanes in
+    /// Sets each lane's floor, which its highest quantile is sure to radius, and gives the lanes in
     /// which more than one may.
     #[inline(always)]
     fn contested(&self, scores: &[f64], floors: &mut [f64]) -> Mask {
@@ -69,31 +69,31 @@ impl BayesUcb {
         contenders.iter().rev().fold(0, |lanes, &count| lanes << 1 | Mask::from(count > 1))
     }
 
-    fn solve(&mut self, slot: usize, stat: Stat) {
-        let (a, b) = posterior(stat, self.prior[0], self.prior[1]);
+    fn solve(&mut self, slot: usize, stats: ArmStats) {
+        let (a, b) = posterior(stats, self.prior[0], self.prior[1]);
         let solved = self.solved.entry([a, b].map(f64::to_bits));
-        let solve = || LogitBeta::new(a, b).upper_quantile(self.anchor.level);
+        let solve = || LogitBeta::new(a, b).upper_quantile(self.linearization.level);
         ((self.values[slot], self.slopes[slot]), self.errors[slot]) = (*solved.or_insert_with(solve), 0.0);
     }
 }
 
 impl Index for BayesUcb {
-    fn refresh(&mut self, changed: &Changed) {
+    fn refresh(&mut self, changed: &ChangedArms) {
         let ([a, b], normal) = (self.prior, self.normal);
         changed.update(
             [&mut self.values, &mut self.slopes, &mut self.errors],
             #[inline(always)]
-            |stat, _| {
-                let (a, b) = posterior(stat, a, b);
+            |stats, _| {
+                let (a, b) = posterior(stats, a, b);
                 normal.bracket(a, b)
             },
         );
     }
 
     fn expires(&mut self, t: f64) -> bool {
-        let moves = self.anchor.moves_for(libm::log1p(t));
+        let moves = self.linearization.moves_for(libm::log1p(t));
         if moves {
-            self.normal = NormalQuantile::new(self.anchor.level);
+            self.normal = NormalQuantile::new(self.linearization.level);
         }
         if moves || self.solved.len() > MOST_SOLVED {
             self.solved.clear();
@@ -101,11 +101,12 @@ impl Index for BayesUcb {
         moves
     }
 
-    fn score(&mut self, turn: &Turn, scores: &mut [f64]) {
-        if turn.t == 0.0 {
+    fn score(&mut self, state: &RoundState, scores: &mut [f64]) {
+        if state.t == 0.0 {
             return scores.fill(0.0);
         }
-        let (width, offset, mut floors) = (self.width, self.anchor.offset, [f64::NEG_INFINITY; MAX_WIDTH]);
+        let (width, offset, mut floors) =
+            (self.width, self.linearization.offset, [f64::NEG_INFINITY; MAX_WIDTH]);
         let contested = vectorized!(self.set, {
             for (score, &value, &slope) in izip!(&mut *scores, &*self.values, &*self.slopes) {
                 *score = offset.mul_add(slope, value);
@@ -115,7 +116,7 @@ impl Index for BayesUcb {
         for lane in lanes_in(contested) {
             for slot in (lane..scores.len()).step_by(width) {
                 if self.errors[slot] > 0.0 && scores[slot] + self.errors[slot] >= floors[lane] {
-                    self.solve(slot, turn.memory.stat(slot));
+                    self.solve(slot, state.statistics.arm(slot));
                     scores[slot] = offset.mul_add(self.slopes[slot], self.values[slot]);
                 }
             }

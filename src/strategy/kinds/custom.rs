@@ -1,10 +1,13 @@
-//! A user's own strategy, in plain scalar Rust.
+//! A user's own strategy, in plain Rust.
 
 use super::prelude::*;
 use crate::random::Stream;
 use crate::simd::Mask;
-use crate::strategy::Fault;
+use crate::strategy::LaneError;
 use std::sync::Arc;
+
+/// Why a policy failed. It ends the run, as the source of an [`Error::Strategy`](crate::Error::Strategy).
+pub type PolicyError = Box<dyn std::error::Error + Send + Sync>;
 
 /// Your own strategy, for one trial.
 ///
@@ -18,49 +21,144 @@ pub trait Policy: Send {
     fn learn(&mut self, arm: usize, reward: f64);
 }
 
-/// Makes a [`Policy`] for each trial, from the number of arms and the horizon.
-pub type Factory = Arc<dyn Fn(usize, u64) -> Box<dyn Policy> + Send + Sync>;
+/// A [`Policy`] that can fail.
+pub trait FalliblePolicy: Send {
+    /// As [`Policy::choose`].
+    fn try_choose(&mut self, rng: &mut Stream) -> Result<usize, PolicyError>;
+
+    /// As [`Policy::learn`].
+    fn try_learn(&mut self, arm: usize, reward: f64) -> Result<(), PolicyError>;
+}
+
+/// Your own strategy, for many trials at once. Each slice has an entry for each trial.
+///
+/// Which trials share a policy depends on the threads. To stay reproducible, a trial's choices must depend
+/// only on its own rewards and its own stream.
+pub trait VectorPolicy: Send {
+    /// Sets the arm that each trial pulls next.
+    fn choose(&mut self, arms: &mut [usize]) -> Result<(), PolicyError>;
+
+    /// Learns the reward of an earlier pull in each trial.
+    fn learn(&mut self, arms: &[usize], rewards: &[f64]) -> Result<(), PolicyError>;
+}
+
+/// The trials that a [`VectorPolicy`] is made for.
+#[non_exhaustive]
+pub struct Trials {
+    /// The number of arms.
+    pub arms: usize,
+    /// The rounds in a trial.
+    pub horizon: u64,
+    /// Each trial's own random stream.
+    pub streams: Vec<Stream>,
+}
+
+pub type Factory = Arc<dyn Fn(Trials) -> Result<Box<dyn VectorPolicy>, PolicyError> + Send + Sync>;
+
+impl<P: Policy> FalliblePolicy for P {
+    fn try_choose(&mut self, rng: &mut Stream) -> Result<usize, PolicyError> {
+        Ok(self.choose(rng))
+    }
+
+    fn try_learn(&mut self, arm: usize, reward: f64) -> Result<(), PolicyError> {
+        self.learn(arm, reward);
+        Ok(())
+    }
+}
+
+/// A policy for each trial of a group.
+pub struct PolicyGroup<P>(Vec<(P, Stream)>);
+
+/// The error of one trial's policy, so that the message can name the trial.
+#[derive(Debug, thiserror::Error)]
+#[error("{reason}")]
+struct InLane {
+    lane: usize,
+    reason: PolicyError,
+}
+
+impl<P> PolicyGroup<P> {
+    pub fn new(Trials { arms, horizon, streams }: Trials, make: impl Fn(usize, u64) -> P) -> Self {
+        Self(streams.into_iter().map(|stream| (make(arms, horizon), stream)).collect())
+    }
+}
+
+impl<P: FalliblePolicy> VectorPolicy for PolicyGroup<P> {
+    fn choose(&mut self, arms: &mut [usize]) -> Result<(), PolicyError> {
+        for (lane, (arm, (policy, stream))) in izip!(arms, &mut self.0).enumerate() {
+            *arm = policy.try_choose(stream).map_err(|reason| InLane { lane, reason })?;
+        }
+        Ok(())
+    }
+
+    fn learn(&mut self, arms: &[usize], rewards: &[f64]) -> Result<(), PolicyError> {
+        for (lane, ((policy, _), &arm, &reward)) in izip!(&mut self.0, arms, rewards).enumerate() {
+            policy.try_learn(arm, reward).map_err(|reason| InLane { lane, reason })?;
+        }
+        Ok(())
+    }
+}
 
 pub static KIND: Kind = Kind {
-    rule: "the arm that the program's own Rust code chooses",
+    rule: "the arm that the program's own code chooses",
     warm_up: 0.0,
     reads: Reads::Rewards,
-    has_law: false,
     ..Kind::new("custom", build)
 };
 
 struct Custom {
-    arms: usize,
-    policies: Vec<(Box<dyn Policy>, Stream)>,
-    /// A lane that chose an arm that does not exist, and that arm.
-    stray: Option<(usize, usize)>,
+    arm_count: usize,
+    /// Once it has failed, it is not called again.
+    policy: Option<Box<dyn VectorPolicy>>,
+    error: Option<PolicyError>,
+    arms: Vec<usize>,
 }
 
-fn build(&Setup { strategy, stage, lanes, .. }: &Setup) -> Box<dyn Rule> {
+fn build(&Setup { strategy, problem, lanes, .. }: &Setup) -> Box<dyn Rule> {
     let factory = strategy.factory.as_ref().expect("the engine refuses a custom strategy with no code");
-    let streams = lanes.keys(Purpose::Draws).take(lanes.used).map(|key| key.stream());
-    let policies = streams.map(|stream| (factory(stage.arms, stage.horizon), stream)).collect();
-    Box::new(Custom { arms: stage.arms, policies, stray: None })
+    let streams = lanes.keys(Purpose::Draws).take(lanes.used).map(|key| key.stream()).collect();
+    let (policy, error) = match factory(Trials { arms: problem.arms, horizon: problem.horizon, streams }) {
+        Ok(policy) => (Some(policy), None),
+        Err(error) => (None, Some(error)),
+    };
+    Box::new(Custom { arm_count: problem.arms, policy, error, arms: vec![0; lanes.used] })
+}
+
+impl Custom {
+    fn call(&mut self, method: impl FnOnce(&mut dyn VectorPolicy, &mut [usize]) -> Result<(), PolicyError>) {
+        if let Some(Err(error)) = self.policy.as_mut().map(|policy| method(&mut **policy, &mut self.arms)) {
+            (self.policy, self.error) = (None, Some(error));
+        }
+    }
 }
 
 impl Rule for Custom {
-    fn choose(&mut self, _: &Turn, arms: &mut [u32]) {
-        for (lane, (arm, (policy, stream))) in izip!(arms, &mut self.policies).enumerate() {
-            match policy.choose(stream) {
-                choice if choice < self.arms => *arm = choice as u32,
-                choice => self.stray = self.stray.or(Some((lane, choice))),
+    fn choose(&mut self, _: &RoundState, arms: &mut [u32]) {
+        let last_arm = self.arm_count - 1;
+        self.call(|policy, chosen| {
+            policy.choose(chosen)?;
+            if let Some(lane) = chosen.iter().position(|&arm| arm > last_arm) {
+                let reason =
+                    format!("it chose arm {}, but the arms are 0 to {last_arm}", chosen[lane]).into();
+                return Err(InLane { lane, reason }.into());
             }
-        }
+            izip!(arms, chosen).for_each(|(arm, chosen)| *arm = *chosen as u32);
+            Ok(())
+        });
     }
 
-    fn observe(&mut self, lesson: &Lesson) {
-        for ((policy, _), &slot, &reward) in izip!(&mut self.policies, lesson.slots, lesson.rewards) {
-            policy.learn(slot as usize / lesson.slots.len(), reward);
-        }
+    fn learn(&mut self, feedback: &Feedback) {
+        self.call(|policy, arms| {
+            let width = feedback.slots.len() as u32;
+            izip!(&mut *arms, feedback.slots).for_each(|(arm, slot)| *arm = (slot / width) as usize);
+            policy.learn(arms, &feedback.rewards[..arms.len()])
+        });
     }
 
-    fn fault(&self, _: &Turn, _: Mask) -> Option<Fault> {
-        let (lane, arm) = self.stray?;
-        Some(Fault { lane, reason: format!("it chose arm {arm}, but the arms are 0 to {}", self.arms - 1) })
+    fn error(&mut self, _: &RoundState, _: Mask) -> Option<LaneError> {
+        Some(match self.error.take()?.downcast::<InLane>() {
+            Ok(error) => LaneError { lane: Some(error.lane), reason: error.reason },
+            Err(reason) => LaneError { lane: None, reason },
+        })
     }
 }

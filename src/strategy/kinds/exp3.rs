@@ -1,7 +1,7 @@
 //! Exponential weights, for rewards that an adversary may have chosen.
 
 use super::prelude::*;
-use crate::strategy::play::Weights;
+use crate::strategy::agent::Weights;
 use std::f64::consts::E;
 
 pub static KIND: Kind = Kind {
@@ -13,17 +13,17 @@ pub static KIND: Kind = Kind {
         Bounds::SHARE,
         Unset("min(1, sqrt(K ln K / ((e − 1) T)))"),
         "The share of the rounds that explore, and the rate of learning.",
-    )],
+    )
+    .keeping(FastPath::ALL)],
     warm_up: 0.0,
     unit_rewards: true,
     reads: Reads::Rewards,
-    takes_notes: true,
     complete,
-    ..Kind::new("exp3", build)
+    ..Kind::with_probabilities("exp3", build)
 };
 
-fn complete(strategy: &mut Strategy, stage: &Stage) -> Result<(), Objection> {
-    let (arms, horizon) = (stage.arms as f64, stage.horizon as f64);
+fn complete(strategy: &mut Strategy, problem: &Problem) -> Result<(), SettingError> {
+    let (arms, horizon) = (problem.arms as f64, problem.horizon as f64);
     strategy.set_default("gamma", (arms * libm::log(arms) / ((E - 1.0) * horizon)).sqrt().min(1.0));
     Ok(())
 }
@@ -36,7 +36,7 @@ struct Exp3 {
     weights: Weights,
 }
 
-fn build(&Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Rule> {
+fn build(&Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Probabilities> {
     let gamma = strategy.value("gamma");
     Box::new(Exp3 {
         gamma,
@@ -47,22 +47,24 @@ fn build(&Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Rule> {
 }
 
 impl Rule for Exp3 {
-    fn observe(&mut self, lesson: &Lesson) {
-        for (&slot, reward, chance) in izip!(lesson.slots, lesson.rewards, lesson.notes) {
+    fn learn(&mut self, feedback: &Feedback) {
+        for (&slot, reward, chance) in izip!(feedback.slots, feedback.rewards, feedback.propensities) {
             self.ln_weights[slot as usize] += self.rate * reward / chance;
         }
         self.weights.weigh(&self.ln_weights, 1.0, self.gamma);
     }
 
-    fn choose(&mut self, _: &Turn, arms: &mut [u32]) {
+    fn choose(&mut self, _: &RoundState, arms: &mut [u32]) {
         self.weights.pick(arms);
     }
 
-    fn notes(&self) -> Option<&[f64]> {
-        Some(&self.weights.chances)
+    fn propensities(&self) -> Option<&[f64]> {
+        Some(&self.weights.probabilities)
     }
+}
 
-    fn chances(&self, _: &Turn, lane: usize) -> Vec<f64> {
+impl Probabilities for Exp3 {
+    fn probabilities(&self, _: &RoundState, lane: usize) -> Vec<f64> {
         self.weights.of_lane(lane)
     }
 }

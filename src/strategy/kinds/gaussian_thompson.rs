@@ -9,17 +9,22 @@ pub static KIND: Kind = Kind {
     source: "Thompson (1933), with normal posteriors. The rule of Agrawal and Goyal (2013), Further optimal regret \
         bounds for Thompson sampling, is `sd = 1`, `prior_sd = 1` and `warm_up = 0`",
     parameters: &[
-        Parameter::number("sd", Bounds::POSITIVE, RewardSd, "The sd that rewards are taken to have."),
-        Parameter::number("prior_mean", Bounds::ANY, Unset("0"), "The prior's mean."),
-        Parameter::number("prior_sd", Bounds::POSITIVE, Unset("a flat prior"), "The prior's sd."),
+        Parameter::number("sd", Bounds::POSITIVE, RewardSd, "The sd that rewards are taken to have.")
+            .keeping(FastPath::ALL),
+        Parameter::number("prior_mean", Bounds::ANY, Unset("0"), "The prior's mean.").keeping(FastPath::ALL),
+        Parameter::number("prior_sd", Bounds::POSITIVE, Unset("a flat prior"), "The prior's sd.")
+            .keeping(FastPath::ALL),
     ],
     complete,
-    ..Kind::new("gaussian-thompson", build)
+    ..Kind::with_probabilities("gaussian-thompson", build)
 };
 
-fn complete(strategy: &mut Strategy, _: &Stage) -> Result<(), Objection> {
-    if strategy.has_any(&["prior_mean"]) && !strategy.has_any(&["prior_sd"]) {
-        return Objection::at("prior_mean", "`prior_mean` means nothing with a flat prior: add `prior_sd`");
+fn complete(strategy: &mut Strategy, _: &Problem) -> Result<(), SettingError> {
+    if strategy.has("prior_mean") && !strategy.has("prior_sd") {
+        return SettingError::at(
+            "prior_mean",
+            "`prior_mean` means nothing with a flat prior: add `prior_sd`",
+        );
     }
     Ok(())
 }
@@ -35,10 +40,10 @@ struct GaussianThompson {
     spreads: Grid<f64>,
     normals: Normals,
     draws: Grid<f64>,
-    chooser: Chooser,
+    scan: Scan,
 }
 
-fn build(setup @ &Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Rule> {
+fn build(setup @ &Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Probabilities> {
     let sd = strategy.value("sd");
     Box::new(GaussianThompson {
         set: lanes.set,
@@ -50,17 +55,17 @@ fn build(setup @ &Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Rule> {
         spreads: lanes.grid(0.0),
         normals: Normals::new(lanes, Purpose::Draws, lanes.arms),
         draws: lanes.grid(0.0),
-        chooser: Chooser::new(setup, Purpose::Ties),
+        scan: Scan::new(setup, Purpose::Ties),
     })
 }
 
 impl Rule for GaussianThompson {
-    fn refresh(&mut self, changed: &Changed) {
+    fn refresh(&mut self, changed: &ChangedArms) {
         let Self { sd, prior_mean, prior_count, .. } = *self;
         changed.update(
             [&mut self.centres, &mut self.spreads],
             #[inline(always)]
-            |Stat { n, mean, .. }, _| {
+            |ArmStats { n, mean, .. }, _| {
                 let inverse = 1.0 / (n + prior_count);
                 let centre =
                     if n > 0.0 { mean + (prior_mean - mean) * (prior_count * inverse) } else { prior_mean };
@@ -69,7 +74,7 @@ impl Rule for GaussianThompson {
         );
     }
 
-    fn choose(&mut self, _: &Turn, arms: &mut [u32]) {
+    fn choose(&mut self, _: &RoundState, arms: &mut [u32]) {
         let normals = self.normals.draw();
         vectorized!(
             self.set,
@@ -78,14 +83,16 @@ impl Rule for GaussianThompson {
                 *draw = spread.mul_add(f64::from(z), *centre);
             }
         );
-        self.chooser.pick(&*self.draws, arms);
+        self.scan.pick(&*self.draws, arms);
     }
+}
 
-    fn chances(&self, _: &Turn, lane: usize) -> Vec<f64> {
+impl Probabilities for GaussianThompson {
+    fn probabilities(&self, _: &RoundState, lane: usize) -> Vec<f64> {
         let centres = self.centres.lane(lane, self.width);
         let top = centres.clone().fold(f64::MIN, max);
         if top.is_infinite() {
-            return self.chooser.chances(&*self.centres, lane);
+            return self.scan.probabilities(&*self.centres, lane);
         }
         // A narrower posterior would fall between the doubles at its distance from the top.
         let posterior = |(centre, sd)| Gaussian { mean: centre - top, sd: max(sd, 1e-9 * (top - centre)) };

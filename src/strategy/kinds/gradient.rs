@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::simd::MAX_WIDTH;
-use crate::strategy::play::Weights;
+use crate::strategy::agent::Weights;
 use crate::strategy::{Fallback, Setting};
 
 pub static KIND: Kind = Kind {
@@ -11,16 +11,15 @@ pub static KIND: Kind = Kind {
     source: "Sutton and Barto (2018), Reinforcement Learning, section 2.8",
     parameters: &[
         Parameter::number("rate", Bounds::SCALED, Scaled(0.1, -1), "The size of each step."),
-        Parameter {
-            name: "baseline",
-            help: "Whether b is the mean of all rewards learnt, x included, or else 0.",
-            domain: Domain::Flag,
-            default: Fallback::Flag(true),
-        },
+        Parameter::new(
+            "baseline",
+            Domain::Flag,
+            Fallback::Flag(true),
+            "Whether b is the mean of all rewards learnt, x included, or else 0.",
+        ),
     ],
     warm_up: 0.0,
     reads: Reads::Rewards,
-    has_law: false,
     ..Kind::new("gradient", build)
 };
 
@@ -45,26 +44,27 @@ fn build(&Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Rule> {
 }
 
 impl Rule for Gradient {
-    fn observe(&mut self, lesson: &Lesson) {
-        let (width, rate, mut steps) = (lesson.slots.len(), self.rate, [0.0; MAX_WIDTH]);
-        let weight = if self.has_baseline { 1.0 / lesson.learnt as f64 } else { 0.0 };
+    fn learn(&mut self, feedback: &Feedback) {
+        let (width, rate, mut steps) = (feedback.slots.len(), self.rate, [0.0; MAX_WIDTH]);
+        let weight = if self.has_baseline { 1.0 / feedback.learnt as f64 } else { 0.0 };
         vectorized!(self.set, {
-            for (step, baseline, reward) in izip!(&mut steps, &mut *self.baselines, lesson.rewards) {
+            for (step, baseline, reward) in izip!(&mut steps, &mut *self.baselines, feedback.rewards) {
                 *baseline += (reward - *baseline) * weight;
                 *step = rate * (reward - *baseline);
             }
-            for (preferences, chances) in
-                izip!(self.preferences.chunks_exact_mut(width), self.weights.chances.chunks_exact(width))
-            {
-                izip!(preferences, chances, &steps)
+            for (preferences, probabilities) in izip!(
+                self.preferences.chunks_exact_mut(width),
+                self.weights.probabilities.chunks_exact(width)
+            ) {
+                izip!(preferences, probabilities, &steps)
                     .for_each(|(preference, chance, step)| *preference -= step * chance);
             }
         });
-        izip!(lesson.slots, steps).for_each(|(&slot, step)| self.preferences[slot as usize] += step);
+        izip!(feedback.slots, steps).for_each(|(&slot, step)| self.preferences[slot as usize] += step);
         self.weights.weigh(&self.preferences, 1.0, 0.0);
     }
 
-    fn choose(&mut self, _: &Turn, arms: &mut [u32]) {
+    fn choose(&mut self, _: &RoundState, arms: &mut [u32]) {
         self.weights.pick(arms);
     }
 }

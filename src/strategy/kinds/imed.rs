@@ -11,7 +11,7 @@ pub static KIND: Kind = Kind {
         distribution and explores less, so this one is then labelled `imed(kl=bernoulli)`",
     fractional_variant: Some("kl=bernoulli"),
     unit_rewards: true,
-    ..Kind::new("imed", build)
+    ..Kind::with_probabilities("imed", build)
 };
 
 /// Unlike arms can tie exactly, as ln 4 does with 2 ln 2, and rounding must not part them.
@@ -27,7 +27,7 @@ struct Imed {
     failures: Grid<f64>,
 }
 
-fn build(setup @ &Setup { lanes, .. }: &Setup) -> Box<dyn Rule> {
+fn build(setup @ &Setup { lanes, .. }: &Setup) -> Box<dyn Probabilities> {
     let [means, own, successes, failures] = [(); 4].map(|()| lanes.grid(0.0));
     Highest::rule(setup, Imed { set: lanes.set, width: lanes.width, means, own, successes, failures })
 }
@@ -39,12 +39,12 @@ fn finite_ln(x: f64) -> f64 {
 }
 
 impl Index for Imed {
-    fn refresh(&mut self, changed: &Changed) {
+    fn refresh(&mut self, changed: &ChangedArms) {
         let grids = [&mut *self.means, &mut self.own, &mut self.successes, &mut self.failures];
         changed.update(
             grids,
             #[inline(always)]
-            |Stat { n, sum, mean, .. }, _| {
+            |ArmStats { n, sum, mean, .. }, _| {
                 let failures = n - sum;
                 [
                     mean,
@@ -56,7 +56,7 @@ impl Index for Imed {
         );
     }
 
-    fn score(&mut self, _: &Turn, scores: &mut [f64]) {
+    fn score(&mut self, _: &RoundState, scores: &mut [f64]) {
         let (width, [mut tops, mut of_success, mut of_failure]) = (self.width, [[0.0; MAX_WIDTH]; 3]);
         lane_max(self.set, &self.means, &mut tops[..width]);
         vectorized!(self.set, {

@@ -2,8 +2,8 @@
 
 use super::prelude::*;
 use crate::simd::math::{exp_m1_f32, ln, ln_1p_f32};
-use crate::simd::{Along, MAX_WIDTH};
-use crate::strategy::play::{Anchor, ln_t};
+use crate::simd::{Linear, MAX_WIDTH};
+use crate::strategy::agent::{Linearization, ln_t};
 
 pub static KIND: Kind = Kind {
     rule: "the largest q with n kl(mean, q) ≤ ln t + {c} ln ln max(t, e)",
@@ -13,29 +13,30 @@ pub static KIND: Kind = Kind {
         Bounds::real(0.0, 1e6),
         Number(0.0),
         "The weight of the ln ln t term.",
-    )],
+    )
+    .keeping(FastPath::ALL)],
     unit_rewards: true,
-    ..Kind::new("kl-ucb", build)
+    ..Kind::with_probabilities("kl-ucb", build)
 };
 
 /// Arms are ranked by -ln(1 - q), which tells bounds apart however near 1 they are.
 struct KlUcb {
     set: InstructionSet,
     c: f64,
-    anchor: Anchor,
+    linearization: Linearization,
     values: Grid<f64>,
     slopes: Grid<f64>,
-    chooser: Chooser,
+    scan: Scan,
 }
 
-fn build(setup @ &Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Rule> {
+fn build(setup @ &Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Probabilities> {
     Box::new(KlUcb {
         set: lanes.set,
         c: strategy.value("c"),
-        anchor: Anchor::default(),
+        linearization: Linearization::default(),
         values: lanes.grid(0.0),
         slopes: lanes.grid(0.0),
-        chooser: Chooser::new(setup, Purpose::Ties),
+        scan: Scan::new(setup, Purpose::Ties),
     })
 }
 
@@ -52,7 +53,7 @@ struct Bound {
 
 impl Bound {
     #[inline(always)]
-    fn new(Stat { n, mean, .. }: Stat, level: f64) -> Self {
+    fn new(ArmStats { n, mean, .. }: ArmStats, level: f64) -> Self {
         let room = (level / n) as f32;
         Self {
             p: max(mean as f32, 1e-20),
@@ -79,13 +80,13 @@ impl Bound {
 }
 
 impl Rule for KlUcb {
-    fn refresh(&mut self, changed: &Changed) {
-        let level = self.anchor.level;
+    fn refresh(&mut self, changed: &ChangedArms) {
+        let level = self.linearization.level;
         let [ys, paces] = vectorized!(self.set, {
             let ([mut ys, mut paces], mut bounds) = ([[0.0; MAX_WIDTH]; 2], [[0.0; MAX_WIDTH]; 3]);
             let lanes = changed.lanes();
             for lane in lanes.clone() {
-                let bound = Bound::new(changed.stat(lane), level);
+                let bound = Bound::new(changed.stats(lane), level);
                 (bounds[0][lane], bounds[1][lane], bounds[2][lane]) = (bound.p, bound.rest, bound.room);
                 ys[lane] = bound.first_guess();
             }
@@ -100,7 +101,7 @@ impl Rule for KlUcb {
         changed.update(
             [&mut self.values, &mut self.slopes],
             #[inline(always)]
-            |Stat { n, mean, .. }, lane| {
+            |ArmStats { n, mean, .. }, lane| {
                 let (y, slope) = if level > 0.0 {
                     (f64::from(ys[lane]), f64::from(paces[lane]) / max(n, level / MOST_ROOM))
                 } else {
@@ -113,17 +114,21 @@ impl Rule for KlUcb {
 
     fn expires(&mut self, t: f64) -> bool {
         let log = ln_t(t);
-        self.anchor.moves_for(if self.c > 0.0 { log + self.c * ln_t(log) } else { log })
+        self.linearization.moves_for(if self.c > 0.0 { log + self.c * ln_t(log) } else { log })
     }
 
-    fn choose(&mut self, _: &Turn, arms: &mut [u32]) {
-        let scores = Along { values: &self.values, slopes: &self.slopes, distance: self.anchor.offset };
-        self.chooser.pick(scores, arms);
+    fn choose(&mut self, _: &RoundState, arms: &mut [u32]) {
+        let scores =
+            Linear { values: &self.values, slopes: &self.slopes, distance: self.linearization.offset };
+        self.scan.pick(scores, arms);
     }
+}
 
-    fn chances(&self, _: &Turn, lane: usize) -> Vec<f64> {
-        let scores = Along { values: &self.values, slopes: &self.slopes, distance: self.anchor.offset };
-        self.chooser.chances(scores, lane)
+impl Probabilities for KlUcb {
+    fn probabilities(&self, _: &RoundState, lane: usize) -> Vec<f64> {
+        let scores =
+            Linear { values: &self.values, slopes: &self.slopes, distance: self.linearization.offset };
+        self.scan.probabilities(scores, lane)
     }
 }
 
@@ -138,7 +143,7 @@ mod tests {
         for (mean, n, level) in
             itertools::iproduct!(means, [1.0, 2.0, 7.0, 50.0, 1e3, 1e5, 1e8], [0.7, 5.0, 25.0])
         {
-            let bound = Bound::new(Stat { n, sum: n * mean, mean, variance: 0.0 }, level);
+            let bound = Bound::new(ArmStats { n, sum: n * mean, mean, variance: 0.0 }, level);
             let y = (0..3).fold(bound.first_guess(), |y, _| bound.improve(y).0);
             let ours = mean - (1.0 - mean) * f64::from(-y).exp_m1();
             let halve = |(low, high): (f64, f64), _| {

@@ -1,4 +1,4 @@
-//! The strategies, one to a file.
+//! The strategies. Each is one file, or one folder where it has fast paths of its own.
 
 pub mod custom;
 
@@ -39,14 +39,16 @@ pub fn kind(name: &str) -> Option<&'static Kind> {
 
 /// What nearly every strategy's file needs.
 mod prelude {
+    pub(super) use crate::expression::Bounds;
     pub(super) use crate::random::Purpose;
     pub(super) use crate::simd::math::{max, min};
     pub(super) use crate::simd::{Grid, InstructionSet, vectorized};
     pub(super) use crate::strategy::Fallback::{Number, Required, RewardSd, Scaled, Unset};
-    pub(super) use crate::strategy::kind::Reads;
-    pub(super) use crate::strategy::play::{
-        Changed, Chooser, Highest, Index, Lesson, Rule, Setup, Stat, Turn,
+    pub(super) use crate::strategy::agent::{
+        ArmStats, ChangedArms, Feedback, Highest, Index, Probabilities, RoundState, Rule, Setup,
     };
-    pub(super) use crate::strategy::{Bounds, Domain, Kind, Objection, Parameter, Stage, Strategy};
+    pub(super) use crate::strategy::argmax::Scan;
+    pub(super) use crate::strategy::kind::{Offer, Reads};
+    pub(super) use crate::strategy::{Domain, FastPath, Kind, Parameter, Problem, SettingError, Strategy};
     pub(super) use itertools::izip;
 }

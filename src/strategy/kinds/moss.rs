@@ -11,8 +11,9 @@ pub static KIND: Kind = Kind {
         Bounds { least: 0.0, ..Bounds::SCALED },
         Scaled(1.0, 2),
         "How much to explore.",
-    )],
-    ..Kind::new("moss", build)
+    )
+    .keeping(FastPath::ALL)],
+    ..Kind::with_probabilities("moss", build)
 };
 
 struct Moss {
@@ -21,24 +22,24 @@ struct Moss {
     scores: Grid<f64>,
 }
 
-fn build(setup @ &Setup { strategy, stage, lanes, .. }: &Setup) -> Box<dyn Rule> {
-    let even_share = stage.horizon as f64 / stage.arms as f64;
+fn build(setup @ &Setup { strategy, problem, lanes, .. }: &Setup) -> Box<dyn Probabilities> {
+    let even_share = problem.horizon as f64 / problem.arms as f64;
     Highest::rule(setup, Moss { c: strategy.value("c"), even_share, scores: lanes.grid(0.0) })
 }
 
 impl Index for Moss {
-    fn refresh(&mut self, changed: &Changed) {
+    fn refresh(&mut self, changed: &ChangedArms) {
         changed.update(
             [&mut self.scores],
             #[inline(always)]
-            |Stat { n, mean, .. }, _| {
+            |ArmStats { n, mean, .. }, _| {
                 let log = ln(self.even_share / n);
                 [if n > 0.0 { mean + (self.c * max(log, 0.0) / n).sqrt() } else { f64::INFINITY }]
             },
         );
     }
 
-    fn score(&mut self, _: &Turn, scores: &mut [f64]) {
+    fn score(&mut self, _: &RoundState, scores: &mut [f64]) {
         scores.copy_from_slice(&self.scores);
     }
 }

@@ -1,7 +1,7 @@
 //! Boltzmann exploration.
 
 use super::prelude::*;
-use crate::strategy::play::Weights;
+use crate::strategy::agent::Weights;
 
 pub static KIND: Kind = Kind {
     rule: "each arm with probability in proportion to exp(mean / {temperature})",
@@ -11,35 +11,38 @@ pub static KIND: Kind = Kind {
         Bounds::SCALED,
         Scaled(0.1, 1),
         "The higher, the more evenly it explores.",
-    )],
-    ..Kind::new("softmax", build)
+    )
+    .keeping(FastPath::ALL)],
+    ..Kind::with_probabilities("softmax", build)
 };
 
 struct Softmax {
-    coldness: f64,
+    inverse_temperature: f64,
     means: Grid<f64>,
     weights: Weights,
 }
 
-fn build(&Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Rule> {
+fn build(&Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Probabilities> {
     Box::new(Softmax {
-        coldness: 1.0 / strategy.value("temperature"),
+        inverse_temperature: 1.0 / strategy.value("temperature"),
         means: lanes.grid(0.0),
         weights: Weights::new(lanes),
     })
 }
 
 impl Rule for Softmax {
-    fn refresh(&mut self, changed: &Changed) {
+    fn refresh(&mut self, changed: &ChangedArms) {
         changed.store(&mut self.means, &*changed.mean);
     }
 
-    fn choose(&mut self, _: &Turn, arms: &mut [u32]) {
-        self.weights.weigh(&self.means, self.coldness, 0.0);
+    fn choose(&mut self, _: &RoundState, arms: &mut [u32]) {
+        self.weights.weigh(&self.means, self.inverse_temperature, 0.0);
         self.weights.pick(arms);
     }
+}
 
-    fn chances(&self, _: &Turn, lane: usize) -> Vec<f64> {
+impl Probabilities for Softmax {
+    fn probabilities(&self, _: &RoundState, lane: usize) -> Vec<f64> {
         self.weights.of_lane(lane)
     }
 }

@@ -3,7 +3,7 @@
 mod strategy;
 
 use crate::common::{column, run};
-use crate::statistics::assert_same_law;
+use crate::statistics::assert_same_distribution;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 use regret::Stream;
@@ -42,10 +42,10 @@ fn beta(rng: &mut Stream, a: f64, b: f64) -> f64 {
 
 fn draw_means(arms: &Value, rng: &mut Stream) -> Vec<f64> {
     let mean = |arm: &Value| {
-        let Some((law, pair)) = arm.as_table().and_then(|table| table.iter().next()) else {
+        let Some((distribution, pair)) = arm.as_table().and_then(|table| table.iter().next()) else {
             return number(arm);
         };
-        match (law.as_str(), number(&pair[0]), number(&pair[1])) {
+        match (distribution.as_str(), number(&pair[0]), number(&pair[1])) {
             ("uniform", low, high) => rng.random_range(low..high),
             ("beta", a, b) => beta(rng, a, b),
             (_, mean, sd) => mean + sd * normal(rng),
@@ -136,7 +136,7 @@ fn compare_as(ours: &str, strategy: &str, environment: &str, paid: &[Vec<f64>]) 
             let ours: Vec<f64> =
                 column(&results.trials, name).iter().map(|x| if x.is_nan() { 0.0 } else { *x }).collect();
             let theirs: Vec<f64> = theirs.iter().map(|trial| trial[place]).collect();
-            assert_same_law(&ours, &theirs, &format!("{name} of\n{spec}\n"));
+            assert_same_distribution(&ours, &theirs, &format!("{name} of\n{spec}\n"));
         }
     }
 }

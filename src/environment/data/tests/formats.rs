@@ -1,7 +1,6 @@
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::source::ColumnValues;
 use super::*;
 
 fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
@@ -84,20 +83,17 @@ fn gzip_is_unpacked_up_to_the_limit() {
 
 #[test]
 fn columns_in_memory_read_like_a_file() {
-    let text = |cells| ColumnValues::Text(strings(cells));
-    let mut columns = vec![
-        ("Arm".to_owned(), ColumnValues::Numbers(vec![10.0, 9.0, 9.0])),
-        ("paid".to_owned(), text(&["yes", " 2.5", "0"])),
-    ];
-    let read = |columns: &[_]| read_log(DataSource::Memory(columns), &plain());
+    let arms = || Data::new().numbers("Arm", [10.0, 9.0, 9.0]);
+    let columns = arms().text("paid", ["yes", " 2.5", "0"]);
+    let read = |columns: &Data| read_log(DataSource::Memory(columns), &plain());
     assert_eq!(read(&columns), log_with("arm,paid\n10,1\n9,2.5\n9,0\n", plain()));
     assert_eq!(
         read_table(DataSource::Memory(&columns), &TableOptions::default()),
         table("Arm,paid\n10,1\n9,2.5\n9,0\n")
     );
-    columns[1].1 = ColumnValues::Numbers(vec![1.0, f64::NAN, 0.0]);
+    let columns = arms().numbers("paid", [1.0, f64::NAN, 0.0]);
     assert_refused(read(&columns), "row 2, column \"paid\": the cell is empty");
-    columns[1].1 = text(&["1"]);
+    let columns = arms().text("paid", ["1"]);
     assert_refused(read(&columns), "the same length");
 }
 

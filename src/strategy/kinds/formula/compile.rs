@@ -5,7 +5,7 @@ use super::node::Node;
 use crate::expression::Expression::{self, Call, Draw, Name, Number};
 use crate::expression::Function::{Abs, Add, Ceil, Divide, Exp, Floor, Ln, Max, Multiply, Power, Sqrt};
 use crate::simd::Grid;
-use crate::strategy::play::Setup;
+use crate::strategy::agent::Setup;
 
 // What a part depends on, as bits.
 const ARM: u8 = 1;
@@ -90,18 +90,18 @@ impl Compiler<'_> {
 
     /// A node for `len` slots: all of them, or the row of those that changed.
     fn node(&mut self, part: &Expression, len: usize) -> Node {
-        let Setup { strategy, stage, lanes, .. } = self.setup;
+        let Setup { strategy, problem, lanes, .. } = self.setup;
         match part {
             Number(number) => Node::Number(*number),
             Name(name, _) => match name.as_str() {
-                "mean" => Node::Stat(|changed| &*changed.mean),
-                "n" => Node::Stat(|changed| &*changed.n),
-                "sum" => Node::Stat(|changed| &*changed.sum),
-                "variance" => Node::Stat(|changed| &*changed.variance),
+                "mean" => Node::ArmStats(|changed| &*changed.mean),
+                "n" => Node::ArmStats(|changed| &*changed.n),
+                "sum" => Node::ArmStats(|changed| &*changed.sum),
+                "variance" => Node::ArmStats(|changed| &*changed.variance),
                 "t" => Node::T,
                 "best_mean" => Node::BestMean,
-                "arms" => Node::Number(stage.arms as f64),
-                "horizon" => Node::Number(stage.horizon as f64),
+                "arms" => Node::Number(problem.arms as f64),
+                "horizon" => Node::Number(problem.horizon as f64),
                 variable => Node::Number(strategy.variables.get(variable).copied().unwrap_or(f64::NAN)),
             },
             Call(function, arguments) => {

@@ -2,7 +2,7 @@
 
 use super::node::Value;
 use crate::expression::Draw;
-use crate::random::{Betas, Lanes, Normals, Proposal, Purpose, SmallShapes, Words};
+use crate::random::{Betas, Lanes, Normals, Proposal, Purpose, RandomBits, SmallShapes};
 use crate::simd::math::{exp, max, min, uniform};
 use crate::simd::{InstructionSet, vectorized};
 use itertools::izip;
@@ -11,7 +11,7 @@ use itertools::izip;
 const MOST_SHAPE: f64 = 1e12;
 
 pub enum Sampler {
-    Uniform(Words),
+    Uniform(RandomBits),
     Normal(Normals),
     Beta(Box<Betas>, SmallShapes),
 }
@@ -19,7 +19,7 @@ pub enum Sampler {
 impl Sampler {
     pub fn new(draw: Draw, lanes: &Lanes) -> Self {
         match draw {
-            Draw::Uniform => Self::Uniform(Words::new(lanes, Purpose::Draws, lanes.arms)),
+            Draw::Uniform => Self::Uniform(RandomBits::new(lanes, Purpose::Draws, lanes.arms)),
             Draw::Normal => Self::Normal(Normals::new(lanes, Purpose::Draws, lanes.arms)),
             Draw::Beta => Self::Beta(Box::new(Betas::new(lanes)), SmallShapes::new(lanes)),
         }
@@ -27,12 +27,9 @@ impl Sampler {
 
     pub fn draw(&mut self, set: InstructionSet, arguments: [Value; 2], values: &mut [f64]) {
         match (self, arguments) {
-            (Self::Uniform(words), _) => {
-                let words = words.draw();
-                vectorized!(
-                    set,
-                    izip!(&mut *values, words).for_each(|(value, &word)| *value = uniform(word))
-                );
+            (Self::Uniform(bits), _) => {
+                let bits = bits.draw();
+                vectorized!(set, izip!(&mut *values, bits).for_each(|(value, &bits)| *value = uniform(bits)));
             }
             (Self::Normal(normals), _) => {
                 let normals = normals.draw();

@@ -3,7 +3,7 @@
 use super::draws::Sampler;
 use crate::expression::Function;
 use crate::simd::{Grid, InstructionSet, Row, vectorized};
-use crate::strategy::play::Changed;
+use crate::strategy::agent::ChangedArms;
 use itertools::izip;
 
 pub enum Node {
@@ -11,7 +11,7 @@ pub enum Node {
     T,
     BestMean,
     /// One of an arm's statistics. It appears only inside `Kept`.
-    Stat(fn(&Changed) -> &[f64]),
+    ArmStats(fn(&ChangedArms) -> &[f64]),
     /// A part that depends on an arm's own statistics alone, and so is worked out only when they change.
     Kept(Box<Node>, Grid<f64>),
     /// The grid is empty where the arguments are the same for every slot.
@@ -29,11 +29,11 @@ pub enum Value<'a> {
 pub struct Round<'a> {
     pub t: f64,
     pub best_means: &'a [f64],
-    pub changed: Option<&'a Changed>,
+    pub changed: Option<&'a ChangedArms>,
 }
 
 impl Node {
-    pub fn refresh(&mut self, changed: &Changed) {
+    pub fn refresh(&mut self, changed: &ChangedArms) {
         match self {
             Self::Kept(part, values) => {
                 let round = Round { t: f64::NAN, best_means: &[], changed: Some(changed) };
@@ -58,7 +58,7 @@ impl Node {
             Self::Number(number) => Value::One(*number),
             Self::T => Value::One(round.t),
             Self::BestMean => Value::Many(round.best_means),
-            Self::Stat(row) => Value::Many(round.changed.map_or(&[], *row)),
+            Self::ArmStats(row) => Value::Many(round.changed.map_or(&[], *row)),
             Self::Kept(_, values) => Value::Many(values),
             Self::Call(function, arguments, values) => match pair(arguments) {
                 [Value::One(a), Value::One(b)] => Value::One(function.apply(a, b)),

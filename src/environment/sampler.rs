@@ -1,0 +1,92 @@
+//! Drawing the reward of each lane's pull, from a reward family or from a user's file.
+
+use super::data::{Log, RewardTable};
+use super::shuffle::Shuffle;
+use super::{Arms, BernoulliSampler, Rewards, Shrinkage, Source};
+use crate::random::{Lanes, Purpose, Stream};
+use crate::simd::{Row, gather};
+use itertools::izip;
+use rand::RngExt;
+
+/// One round's pull in each lane.
+pub struct Pulls<'a> {
+    pub round: u64,
+    pub arms: &'a [u32],
+    /// The means of those arms.
+    pub means: &'a [f64],
+}
+
+pub trait RewardSampler {
+    fn draw(&mut self, pulls: &Pulls, rewards: &mut [f64]);
+
+    /// Takes the arms of an entry of `changes`, for a sampler that needs more of them than their means.
+    fn change(&mut self, _arms: &[Arms]) {}
+
+    /// Fused rounds read a Bernoulli sampler's random bits themselves.
+    fn as_bernoulli(&mut self) -> Option<&mut BernoulliSampler> {
+        None
+    }
+}
+
+pub(super) fn sampler<'a>(source: &'a Source, lanes: &Lanes) -> Box<dyn RewardSampler + 'a> {
+    match source {
+        Source::Arms { family, arms, .. } => (family.sampler)(arms, lanes),
+        Source::Sequence { data, .. } | Source::Table { data, shuffle: false } => {
+            Box::new(RowsInOrder(&data.content))
+        }
+        Source::Table { data, shuffle: true } => {
+            let (keys, rows) = (lanes.keys(Purpose::Shuffle), data.content.rewards.len() / lanes.arms);
+            let shuffles = keys.take(lanes.used).map(|key| Shuffle::new(key, rows)).collect();
+            Box::new(ShuffledRows { table: &data.content, shuffles })
+        }
+        Source::Log { data, .. } if data.rewards == Rewards::Binary => Box::new(BernoulliSampler::new(lanes)),
+        Source::Log { data, shrinkage } => Box::new(ResampledLog {
+            log: &data.content,
+            running_pulls: data.running_pulls(),
+            shrinkage: shrinkage.as_deref(),
+            streams: lanes.keys(Purpose::Rewards).map(|key| key.stream()).collect(),
+        }),
+    }
+}
+
+struct RowsInOrder<'a>(&'a RewardTable);
+
+impl RewardSampler for RowsInOrder<'_> {
+    fn draw(&mut self, pulls: &Pulls, rewards: &mut [f64]) {
+        gather(&self.0.rewards[(pulls.round - 1) as usize * self.0.names.len()..], pulls.arms, rewards);
+    }
+}
+
+struct ShuffledRows<'a> {
+    table: &'a RewardTable,
+    shuffles: Vec<Shuffle>,
+}
+
+impl RewardSampler for ShuffledRows<'_> {
+    fn draw(&mut self, pulls: &Pulls, rewards: &mut [f64]) {
+        // With the rows drawn first, the processor can fetch many of them from memory at once.
+        let mut rows = Row::of(0);
+        izip!(&mut *rows, &mut self.shuffles).for_each(|(row, shuffle)| *row = shuffle.next_row());
+        for (reward, row, &arm) in izip!(rewards, &rows[..self.shuffles.len()], pulls.arms) {
+            *reward = self.table.rewards[row * self.table.names.len() + arm as usize];
+        }
+    }
+}
+
+struct ResampledLog<'a> {
+    log: &'a Log,
+    running_pulls: &'a [Vec<u64>],
+    shrinkage: Option<&'a Shrinkage>,
+    streams: Vec<Stream>,
+}
+
+impl RewardSampler for ResampledLog<'_> {
+    fn draw(&mut self, pulls: &Pulls, rewards: &mut [f64]) {
+        for (reward, stream, &arm) in izip!(rewards, &mut self.streams, pulls.arms) {
+            let arm = self.shrinkage.map_or(arm as usize, |shrinkage| shrinkage.donor(arm as usize, stream));
+            let ends = &self.running_pulls[arm];
+            let pull = stream.random_range(0..ends[ends.len() - 1]);
+            *reward = self.log.rewards[arm][ends.partition_point(|&end| end <= pull)].0;
+        }
+    }
+}

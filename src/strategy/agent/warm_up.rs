@@ -1,0 +1,92 @@
+//! While any arm has too few rewards learnt, the least pulled of those arms goes next.
+
+use super::{Counter, Setup, Statistics, Tally};
+use crate::random::{Purpose, RandomBits};
+use crate::simd::Mask;
+use crate::simd::math::below;
+use crate::simd::{Grid, InstructionSet, vectorized};
+use crate::strategy::Forgetting;
+use crate::strategy::argmax::Scan;
+use itertools::izip;
+
+pub(super) struct WarmUp {
+    set: InstructionSet,
+    rewards_each: f64,
+    /// The number of rewards learnt by its end. With a window it never ends, since arms become untried again.
+    length: u64,
+    /// This many rounds at the start take the arms in turn, however late their rewards come.
+    round_robin_rounds: u64,
+    /// Each lane's arms, shuffled as far as its cycle has come.
+    order: Grid<u32>,
+    bits: Option<RandomBits>,
+    scores: Grid<f64>,
+    scan: Scan,
+    arms: Grid<u32>,
+}
+
+impl WarmUp {
+    pub fn new(setup: &Setup) -> Option<Self> {
+        let Setup { strategy, lanes, .. } = setup;
+        let rounds = Some(strategy.warm_up() * lanes.arms as u64).filter(|&rounds| rounds > 0)?;
+        let has_window = matches!(strategy.forgetting(), Forgetting::Window(_));
+        let (length, round_robin_rounds) = if has_window { (u64::MAX, 0) } else { (rounds, rounds) };
+        Some(Self {
+            set: lanes.set,
+            rewards_each: strategy.warm_up() as f64,
+            length,
+            round_robin_rounds,
+            order: lanes.grid_of(0..),
+            bits: strategy.breaks_ties_at_random().then(|| RandomBits::new(lanes, Purpose::RoundRobin, 1)),
+            scores: lanes.grid(0.0),
+            scan: Scan::new(setup, Purpose::WarmUp),
+            arms: lanes.row(0),
+        })
+    }
+
+    /// Chooses for every lane without a search, if this is one of the first rounds.
+    pub fn takes_turns(&mut self, round: u64, arms: &mut [u32]) -> bool {
+        if round > self.round_robin_rounds {
+            return false;
+        }
+        let (width, count) = (arms.len(), self.order.len() / arms.len());
+        let left = &mut self.order[((round - 1) % count as u64) as usize * width..];
+        let choices = (left.len() / width) as u32;
+        for (lane, &bits) in self.bits.as_mut().map_or(&[][..], RandomBits::draw).iter().enumerate() {
+            left.swap(lane, below(bits, choices) as usize * width + lane);
+        }
+        arms.copy_from_slice(&left[..width]);
+        true
+    }
+
+    pub fn is_over(&self, statistics: &Statistics) -> bool {
+        statistics.learnt >= self.length
+    }
+
+    pub fn has_too_few(&self, learnt: Tally) -> bool {
+        learnt.n < self.rewards_each
+    }
+
+    /// Overrules the choice of each lane that is warming up, and says which those are.
+    pub fn overrule(
+        &mut self,
+        statistics: &mut Statistics,
+        pulled: Option<&mut Counter>,
+        arms: &mut [u32],
+    ) -> Mask {
+        let (rewards_each, [recent, learnt]) = (self.rewards_each, statistics.recent_and_all());
+        let pulled = pulled.map_or(learnt, Counter::all);
+        vectorized!(self.set, {
+            for (score, &learnt, &pulled) in izip!(&mut *self.scores, &*recent.n, &*pulled.n) {
+                *score = if learnt < rewards_each { -pulled } else { f64::NEG_INFINITY };
+            }
+        });
+        self.scan.pick(&*self.scores, &mut self.arms);
+        let (mut overruled, width) = (0, arms.len());
+        for (lane, (arm, &least_pulled)) in izip!(arms, &*self.arms).enumerate() {
+            let has_too_few = self.scores[least_pulled as usize * width + lane].is_finite();
+            *arm = if has_too_few { least_pulled } else { *arm };
+            overruled |= Mask::from(has_too_few) << lane;
+        }
+        overruled
+    }
+}

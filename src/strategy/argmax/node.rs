@@ -1,0 +1,81 @@
+//! One match of a tournament between scores that are lines in a rising level.
+
+use crate::simd::Row;
+use crate::simd::math::min;
+
+/// A score of base + level × slope. Arms are tied when their entries are equal.
+#[derive(Clone, Copy, PartialEq)]
+pub struct ScoreLine {
+    pub base: f64,
+    pub slope: f32,
+}
+
+/// The outcome among some arms.
+#[derive(Clone, Copy)]
+pub struct Node {
+    pub best: ScoreLine,
+    /// The arms that have the best entry, and how many of those came from the left.
+    pub tied: u32,
+    pub tied_on_left: u32,
+    /// The level at which this or an earlier match may go the other way.
+    pub valid_until: f64,
+}
+
+impl Node {
+    pub fn of(best: ScoreLine) -> Self {
+        Self { best, tied: 1, tied_on_left: 0, valid_until: f64::INFINITY }
+    }
+
+    #[inline(always)]
+    pub fn against(self, other: Self, is_left: bool, level: f64) -> Self {
+        let (ours, theirs) = (self.best, other.best);
+        let (lead, loss) = (ours.base - theirs.base, f64::from(theirs.slope) - f64::from(ours.slope));
+        // Two infinite bases leave the lead NaN, so a tie is told from the bases themselves.
+        let (wins, is_tie) = (lead >= level * loss, (ours.base == theirs.base) & (loss == 0.0));
+        // Only a winner with the smaller slope can be overtaken.
+        let crossing = if (loss != 0.0) & (wins == (loss > 0.0)) { lead / loss } else { f64::INFINITY };
+        let tied = [self.tied * u32::from(wins | is_tie), other.tied * u32::from(!wins | is_tie)];
+        Self {
+            best: ScoreLine {
+                base: if wins { ours.base } else { theirs.base },
+                slope: if wins { ours.slope } else { theirs.slope },
+            },
+            tied: tied[0] + tied[1],
+            tied_on_left: if is_left { tied[0] } else { tied[1] },
+            valid_until: min(crossing, min(self.valid_until, other.valid_until)),
+        }
+    }
+}
+
+/// NodeRows side by side, so that they are played in vectors.
+pub struct NodeRows {
+    base: Row<f64>,
+    slope: Row<f32>,
+    tied: Row<u32>,
+    tied_on_left: Row<u32>,
+    valid_until: Row<f64>,
+}
+
+impl NodeRows {
+    pub fn new() -> Self {
+        let (doubles, counts) = (Row::of(0.0), Row::of(0));
+        Self { base: doubles, slope: Row::of(0.0), tied: counts, tied_on_left: counts, valid_until: doubles }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, at: usize) -> Node {
+        let best = ScoreLine { base: self.base[at], slope: self.slope[at] };
+        Node {
+            best,
+            tied: self.tied[at],
+            tied_on_left: self.tied_on_left[at],
+            valid_until: self.valid_until[at],
+        }
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, at: usize, Node { best, tied, tied_on_left, valid_until }: Node) {
+        (self.base[at], self.slope[at], self.valid_until[at]) = (best.base, best.slope, valid_until);
+        (self.tied[at], self.tied_on_left[at]) = (tied, tied_on_left);
+    }
+}

@@ -1,0 +1,118 @@
+//! Choosing how a cell is played.
+//!
+//! Plain stepping is always right. A fast path is taken only where the kind of strategy offers it, the
+//! environment allows it, and every key that the strategy has says that it keeps it valid.
+
+use super::kind::{Build, Builder};
+use super::{LeapRecord, Probabilities, Problem, Strategy};
+use serde::{Deserialize, Serialize};
+
+/// A quicker way to play some cells. None changes the distribution of the results.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum FastPath {
+    /// Skipping runs of rounds whose outcome is already decided.
+    Leaps,
+    /// Drawing all of a batch's pulls at once.
+    WholeBatches,
+    /// Playing a whole round in one pass over vector registers.
+    FusedRounds,
+    /// Keeping the arm with the best mean from round to round, in place of scanning every arm.
+    CachedLeader,
+    /// Also keeping the arms that are tied with that leader, so that a tie needs no scan.
+    TiedLeaders,
+    /// Keeping the arms' scores in a tournament tree, in place of scanning every arm.
+    Tree,
+    /// Scoring arms in `f32`, for as long as that is precise enough.
+    F32,
+}
+
+/// When a fast path is taken.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Usage {
+    /// Never.
+    Never,
+    /// Where it should be quicker. This is the default.
+    WhereItPays,
+    /// Wherever it is valid, however little it gains. This is for checking the path itself.
+    Always,
+}
+
+/// How a cell is played. It never depends on the horizon, so a longer trial begins with the shorter one.
+#[derive(Clone)]
+pub struct Plan {
+    pub pace: Pace,
+    paths: Vec<(FastPath, Usage)>,
+}
+
+/// How many rounds are taken at a time.
+#[derive(Clone, Copy)]
+pub enum Pace {
+    Steps,
+    Leaps(LeapRecord),
+    WholeBatches(Build<dyn Probabilities>),
+}
+
+impl FastPath {
+    /// Every fast path.
+    pub const ALL: &[Self] = &[
+        Self::Leaps,
+        Self::WholeBatches,
+        Self::FusedRounds,
+        Self::CachedLeader,
+        Self::TiedLeaders,
+        Self::Tree,
+        Self::F32,
+    ];
+}
+
+impl Plan {
+    pub fn new(strategy: &Strategy, problem: &Problem, usage: impl Fn(FastPath) -> Usage) -> Self {
+        let choose = |&path: &FastPath| {
+            let is_kept = strategy.parameters().all(|parameter| parameter.keeps.contains(&path));
+            let pays = pays(path, strategy, problem).filter(|_| is_kept)?;
+            let usage = usage(path);
+            (usage == Usage::Always || (usage == Usage::WhereItPays && pays)).then_some((path, usage))
+        };
+        let mut plan = Self { pace: Pace::Steps, paths: FastPath::ALL.iter().filter_map(choose).collect() };
+        plan.pace = match (strategy.record().leap, strategy.record().builder) {
+            (Some(leap), _) if plan.takes(FastPath::Leaps) => Pace::Leaps(leap),
+            (_, Builder::WithProbabilities(build)) if plan.takes(FastPath::WholeBatches) => {
+                Pace::WholeBatches(build)
+            }
+            _ => Pace::Steps,
+        };
+        plan
+    }
+
+    pub fn takes(&self, path: FastPath) -> bool {
+        self.paths.iter().any(|taken| taken.0 == path)
+    }
+
+    /// Whether the path is to be taken even in trials where it does not pay.
+    pub fn forces(&self, path: FastPath) -> bool {
+        self.paths.contains(&(path, Usage::Always))
+    }
+}
+
+/// Whether the path should be quicker than stepping, or `None` where it is not valid.
+fn pays(path: FastPath, strategy: &Strategy, problem: &Problem) -> Option<bool> {
+    let (kind, &Problem { arms, batch, delay, is_stationary_bernoulli, .. }) = (strategy.record(), problem);
+    let learns_at_once = is_stationary_bernoulli && (batch, delay) == (1, 0);
+    let offered =
+        || kind.fast_paths.iter().find(|offer| offer.path == path).map(|offer| arms >= offer.least_arms);
+    match path {
+        FastPath::Leaps => (learns_at_once && kind.leap.is_some()).then_some(true),
+        FastPath::WholeBatches => {
+            let is_valid =
+                is_stationary_bernoulli && batch > 1 && matches!(kind.builder, Builder::WithProbabilities(_));
+            // A smaller batch is stepped through in less time than it is drawn and its curves are read.
+            is_valid.then_some(batch >= 1024 * arms.max(8) as u64)
+        }
+        // A fused round divides by each arm's count, so every arm must have been tried.
+        FastPath::FusedRounds => offered().filter(|_| learns_at_once && strategy.warm_up() > 0),
+        FastPath::CachedLeader | FastPath::TiedLeaders | FastPath::Tree | FastPath::F32 => offered(),
+    }
+}
