@@ -2,9 +2,7 @@
 
 use super::MOST_SDS;
 use crate::probability::logistic;
-use crate::random::{Purpose, Stream, StreamKey, logit_of_beta, open_uniform};
-use rand::RngExt;
-use rand_distr::StandardNormal;
+use crate::random::{Purpose, Stream, StreamKey, logit_of_beta, normal, open_uniform};
 use serde::{Deserialize, Serialize};
 use std::iter::repeat_n;
 
@@ -34,14 +32,14 @@ pub struct Change {
 }
 
 impl Mean {
-    /// The library's draws are rounded to single precision, since their last digit may differ by platform.
+    /// Draws are rounded to `f32`, so that a sampler's last digits decide no seeded value.
     fn draw(self, stream: &mut Stream) -> f64 {
         let rounded = |x: f64| f64::from(x as f32);
         match self {
             Self::Fixed(mean) => mean,
             Self::Uniform([low, high]) => (low + (high - low) * open_uniform(stream)).min(high),
             Self::Beta([a, b]) => logistic(rounded(logit_of_beta(stream, a, b))),
-            Self::Normal([mean, sd]) => mean + sd * rounded(stream.sample(StandardNormal)),
+            Self::Normal([mean, sd]) => mean + sd * rounded(normal(stream)),
         }
     }
 

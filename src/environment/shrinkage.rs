@@ -5,20 +5,25 @@ use super::data::Log;
 use crate::probability::LogitBeta;
 use crate::random::{Stream, open_uniform};
 use itertools::izip;
+use rand_distr::Distribution;
+use rand_distr::weighted::WeightedAliasIndex;
 use serde::{Deserialize, Serialize};
+use std::sync::OnceLock;
 
 /// Each arm draws a reward from its own rows or else from the pool, which is a mixture of all arms' rows.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Shrinkage {
     /// Each arm's chance of drawing from its own rows.
     own_shares: Vec<f64>,
-    /// The running total of the arms' shares of the pool.
+    /// Each arm's share of the pool.
     pool: Vec<f64>,
     pub means: Vec<f64>,
     /// Of the F test that all arms have one mean.
     pub p_value: f64,
     #[serde(skip)]
     pub(super) variances: Vec<f64>,
+    #[serde(skip)]
+    donors: OnceLock<WeightedAliasIndex<f64>>,
 }
 
 impl Shrinkage {
@@ -48,17 +53,14 @@ impl Shrinkage {
         let variance = |(own, variance, distance): (&f64, &f64, &f64)| {
             own * variance + (1.0 - own) * (pool_variance + own * distance)
         };
-        let add_share = |sum: &mut f64, precision: &f64| {
-            *sum += precision / total;
-            Some(*sum)
-        };
         Some(Self {
             means: izip!(&own_shares, observed)
                 .map(|(own, mean)| pool_mean + own * (mean - pool_mean))
                 .collect(),
             variances: izip!(&own_shares, &*log.variances, &distances).map(variance).collect(),
-            pool: precisions.iter().scan(0.0, add_share).collect(),
+            pool: precisions.iter().map(|precision| precision / total).collect(),
             own_shares,
+            donors: OnceLock::new(),
             p_value: f_test(q, between_freedom, within_freedom),
         })
     }
@@ -73,8 +75,8 @@ impl Shrinkage {
         if open_uniform(stream) < self.own_shares[arm] {
             return arm;
         }
-        let place = open_uniform(stream);
-        self.pool.partition_point(|&end| end < place).min(self.pool.len() - 1)
+        let donors = || WeightedAliasIndex::new(self.pool.clone()).expect("the shares add up to 1");
+        self.donors.get_or_init(donors).sample(stream)
     }
 }
 

@@ -4,9 +4,9 @@
 //! as near 0. From a normal z it is proposed as y₀ (1 + αz) / (1 - βz), and accepted with probability
 //! exp(-cost), the ratio of the true density to the proposal's. `docs/sampling.md` derives this.
 
+use super::ziggurat::gamma;
 use super::{Stream, exponential};
 use crate::simd::math::{ln_1p, min};
-use rand_distr::{Distribution, Gamma};
 
 /// The constants with which one Beta distribution is proposed.
 #[derive(Debug, Clone, Copy)]
@@ -62,12 +62,8 @@ impl Proposal {
     }
 }
 
-fn gamma(stream: &mut Stream, shape: f64) -> f64 {
-    Gamma::new(raised(shape), 1.0).expect("shapes are positive").sample(stream)
-}
-
 /// The logit of one Beta(a, b) draw.
 pub fn logit_of_beta(stream: &mut Stream, a: f64, b: f64) -> f64 {
     let mut loss = |shape: f64| if shape < 1.0 { exponential(stream) / shape } else { 0.0 };
-    loss(b) - loss(a) + libm::log(gamma(stream, a) / gamma(stream, b))
+    loss(b) - loss(a) + libm::log(gamma(stream, raised(a)) / gamma(stream, raised(b)))
 }

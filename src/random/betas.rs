@@ -4,14 +4,13 @@
 //! Paying the cheap bound on the cost nearly always settles it. What is left of the budget is
 //! exponential again, so most rounds need neither a new one nor the true cost.
 
+use super::ziggurat::{normal, quick_exponential};
 use super::{Lanes, Normals, Proposal, Purpose, Stream, StreamKey};
 use crate::simd::math::min;
 use crate::simd::{Grid, InstructionSet, MAX_WIDTH, Mask, Row, VECTOR, lanes_in, vectorized};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
 use itertools::izip;
-use rand::RngExt;
-use rand_distr::{Exp1, StandardNormal};
 
 /// Budgets count in whole steps, so many to the unit, which subtract without rounding.
 const STEPS: f32 = (1 << 26) as f32;
@@ -56,7 +55,7 @@ struct Open {
 }
 
 fn budget(stream: &mut Stream) -> i32 {
-    (min(stream.sample::<f64, _>(Exp1), f64::from(MOST) - 0.5) * f64::from(STEPS)) as i32
+    (min(quick_exponential(stream), f64::from(MOST) - 0.5) * f64::from(STEPS)) as i32
 }
 
 /// The ratio that `z` proposes, and the bound on its cost in whole steps.
@@ -157,7 +156,7 @@ impl Betas {
             }
             for place in lanes_in(rejected) {
                 let Open { slot, lane, .. } = open[start + place];
-                let z = self.retries[lane as usize][1].sample::<f64, _>(StandardNormal) as f32;
+                let z = normal(&mut self.retries[lane as usize][1]) as f32;
                 let ((ratio, bound), budget) =
                     (propose(alpha[place], beta[place], z), &mut budgets[slot as usize]);
                 draws[slot as usize] = self.scales[slot as usize] * ratio;

@@ -14,6 +14,7 @@ mod small_shapes;
 #[cfg(test)]
 mod tests;
 mod urn;
+mod ziggurat;
 
 pub use beta::{Proposal, logit_of_beta};
 pub use betas::Betas;
@@ -23,6 +24,7 @@ pub use lanes::Lanes;
 pub use normal::Normals;
 pub use small_shapes::SmallShapes;
 pub use urn::Urn;
+pub use ziggurat::normal;
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
@@ -81,7 +83,7 @@ pub fn open_uniform(stream: &mut Stream) -> f64 {
     ((stream.next_u64() >> 12) as i64 as f64 + 0.5) * f64::EPSILON
 }
 
-/// A standard exponential. It uses libm, so that its last digit is the same everywhere.
+/// A standard exponential, from one uniform.
 pub fn exponential(stream: &mut Stream) -> f64 {
     -libm::log(open_uniform(stream))
 }
