@@ -70,7 +70,7 @@ pub use environment::data::Data;
 pub use error::{Error, Result};
 pub use rand;
 pub use random::Stream;
-pub use results::{Columns, Estimate, Replay, Runner, Table, Tables};
+pub use results::{Columns, Replay, RunEstimate, Runner, Table, Tables};
 pub use simd::InstructionSet;
 pub use spec::{Cell, Overrides, Section, Spec, Study, Value};
 pub use strategy::{FalliblePolicy, FastPath, Policy, PolicyError, Trials, Usage, VectorPolicy};

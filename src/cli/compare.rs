@@ -22,11 +22,11 @@ pub struct Args {
     baseline: Option<String>,
     /// How to print the comparison
     #[arg(long, default_value = "table")]
-    format: Format,
+    format: OutputFormat,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+enum OutputFormat {
     Table,
     Csv,
     Json,
@@ -38,10 +38,10 @@ pub fn run(args: Args) -> Result<()> {
     let folders: Vec<_> = args.folders.iter().unique().map(Folder::open).try_collect()?;
     let comparison = Comparison::new(&folders, args.baseline.as_deref())?;
     print(match args.format {
-        Format::Table => comparison.terminal(),
-        Format::Csv => comparison.csv(),
-        Format::Json => comparison.json(),
-        Format::Markdown => comparison.markdown(),
-        Format::Latex => comparison.latex(),
+        OutputFormat::Table => comparison.terminal(),
+        OutputFormat::Csv => comparison.csv(),
+        OutputFormat::Json => comparison.json(),
+        OutputFormat::Markdown => comparison.markdown(),
+        OutputFormat::Latex => comparison.latex(),
     })
 }

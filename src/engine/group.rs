@@ -16,11 +16,11 @@ const BETWEEN_REPORTS: u64 = 1 << 14;
 
 pub struct Group<'a> {
     stepper: Stepper<'a>,
-    watched: Watched<'a>,
+    observed: Observed<'a>,
 }
 
 /// The part of a group that an observer is shown.
-struct Watched<'a> {
+struct Observed<'a> {
     simulation: &'a Simulation<'a>,
     trials: &'a [u64],
     lanes: Lanes,
@@ -51,30 +51,30 @@ impl<'a> Group<'a> {
             rewards: Row::of(0.0),
         };
         let (gaps, pulls) = (lanes.row(0.0), vec![0; lanes.arms]);
-        Self { stepper, watched: Watched { simulation, trials, lanes, progress, gaps, pulls } }
+        Self { stepper, observed: Observed { simulation, trials, lanes, progress, gaps, pulls } }
     }
 
     /// Plays in fused rounds where the plan has them, and otherwise steps.
     pub fn play_to(&mut self, last: u64, observer: &mut dyn Observer) -> Result<()> {
-        let simulation = self.watched.simulation;
+        let simulation = self.observed.simulation;
         // A fused round keeps no single reward.
         if simulation.plan.takes(FastPath::FusedRounds) && !observer.wants_rewards() {
-            self.watched.play(&mut self.stepper, last.min(simulation.warm_up_rounds()), observer)?;
-            while self.watched.progress.round < last && self.play_fused(last, observer)? {}
+            self.observed.play(&mut self.stepper, last.min(simulation.warm_up_rounds()), observer)?;
+            while self.observed.progress.round < last && self.play_fused(last, observer)? {}
         }
-        self.watched.play(&mut self.stepper, last, observer)?;
+        self.observed.play(&mut self.stepper, last, observer)?;
         self.stepper.agent.fast_paths.iter().for_each(|&path| observer.took(path));
         Ok(())
     }
 
     /// Plays as far towards `last` as one kernel can, and says whether there was a kernel.
     fn play_fused(&mut self, last: u64, observer: &mut dyn Observer) -> Result<bool> {
-        let (Progress { round, world, .. }, width) = (&mut self.watched.progress, self.watched.lanes.width);
+        let (Progress { round, world, .. }, width) = (&mut self.observed.progress, self.observed.lanes.width);
         let Some(sampler) = world.sampler.as_bernoulli() else { return Ok(false) };
         let threshold = |slot| sampler.threshold(slot % width, world.means[slot]);
         let Some(mut kernel) = self.stepper.agent.kernel(*round, &threshold) else { return Ok(false) };
         let last = last.min(kernel.last_round());
-        self.watched.play(&mut kernel, last, observer)?;
+        self.observed.play(&mut kernel, last, observer)?;
         kernel.fast_paths().iter().for_each(|&path| observer.took(path));
         let tallies = kernel.into_tallies();
         self.stepper.agent.catch_up(last, &tallies);
@@ -92,8 +92,8 @@ impl<'a> Group<'a> {
 
     /// Tells the observer how each trial ended, for trials that never leapt.
     pub fn finish(mut self, observer: &mut dyn Observer) {
-        let Watched { simulation, trials, lanes, progress: Progress { world, regret, .. }, .. } =
-            &self.watched;
+        let Observed { simulation, trials, lanes, progress: Progress { world, regret, .. }, .. } =
+            &self.observed;
         let beliefs = |lane| (self.stepper.agent.decision(lane), self.stepper.agent.remembered(lane));
         let beliefs: Vec<_> = (0..lanes.used).map(beliefs).collect();
         let (tallies, mut outcomes, mut trial) =
@@ -109,7 +109,7 @@ impl<'a> Group<'a> {
     }
 }
 
-impl Watched<'_> {
+impl Observed<'_> {
     /// Plays up to round `last`, with pauses to show the observer its rounds and to report progress.
     fn play(&mut self, rounds: &mut dyn Rounds, last: u64, observer: &mut dyn Observer) -> Result<()> {
         let between_reports = BETWEEN_REPORTS.div_ceil(self.lanes.arms as u64);

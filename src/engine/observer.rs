@@ -3,8 +3,8 @@
 use crate::error::Result;
 use crate::strategy::FastPath;
 
-/// An observer of trials. Trials radius it in groups and in no set order, and each trial is seen once
-/// at each round that it asks for. Watching never changes a trial.
+/// An observer of trials. Trials reach it in groups and in no set order, and each trial is seen once
+/// at each round that it asks for. Observing never changes a trial.
 pub trait Observer {
     /// The first round after `round` to see. One past the horizon is never seen.
     fn next_round(&self, round: u64) -> u64;
@@ -31,7 +31,7 @@ pub trait Observer {
 pub struct Snapshot<'a> {
     pub round: u64,
     pub arm: &'a [u32],
-    /// The reward collected in this round, for a observer that wants it.
+    /// The reward collected in this round, for an observer that wants it.
     pub reward: &'a [f64],
     /// The mean of the arm pulled in this round.
     pub mean: &'a [f64],

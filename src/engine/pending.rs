@@ -22,7 +22,7 @@ pub struct PendingRewards<'a> {
     learnt: u64,
     slots: Ring<u32>,
     rewards: Ring<f64>,
-    /// Only for a agent that takes propensities.
+    /// Only for an agent that takes propensities.
     propensities: Option<Ring<f64>>,
 }
 

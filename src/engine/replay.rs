@@ -26,18 +26,18 @@ impl Simulation<'_> {
         rounds: RangeInclusive<u64>,
         each: &mut dyn FnMut(Step) -> Result<()>,
     ) -> Result<()> {
-        let mut replay = Replay { rounds, each, is_done: false };
+        let mut replay = StepObserver { rounds, each, is_done: false };
         self.play(&[trial], &mut replay).or_else(|error| if replay.is_done { Ok(()) } else { Err(error) })
     }
 }
 
-struct Replay<'a> {
+struct StepObserver<'a> {
     rounds: RangeInclusive<u64>,
     each: &'a mut dyn FnMut(Step) -> Result<()>,
     is_done: bool,
 }
 
-impl Observer for Replay<'_> {
+impl Observer for StepObserver<'_> {
     fn next_round(&self, round: u64) -> u64 {
         (round + 1).max(*self.rounds.start())
     }

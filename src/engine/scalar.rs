@@ -1,6 +1,6 @@
 //! One trial on stationary Bernoulli arms, taken a span at a time.
 //!
-//! A span is always drawn whole, even past the horizon, so neither that nor a observer changes the trial.
+//! A span is always drawn whole, even past the horizon, so neither that nor an observer changes the trial.
 
 use super::span::{Order, Span, cycle};
 use super::trial::Trial;
@@ -18,9 +18,9 @@ pub struct ScalarTrial<'a> {
     observer: &'a mut dyn Observer,
     key: StreamKey,
     stream: Stream,
-    /// From the rounds played to the last that this scalar may play.
+    /// From the rounds played to the last that it may play.
     rounds: Range<u64>,
-    /// A span that reaches this round must be read: it is watched, or past the horizon.
+    /// A span that reaches this round must be read: it is observed, or past the horizon.
     next_read: u64,
     reported: u64,
     status: Result<()>,
@@ -52,11 +52,11 @@ impl<'a> ScalarTrial<'a> {
         self.observer.progress(played - std::mem::replace(&mut self.reported, played))
     }
 
-    /// Gives each round to the least pulled of `arms`, to the end of the scalar.
+    /// Gives each round to the least pulled of `arms`, until its rounds are over.
     pub fn pull_in_turn(&mut self, arms: &[usize], shuffled: bool) {
         while !self.is_over() {
             let pulls = |arm: &usize| self.trial.tallies[*arm].n as u64;
-            let least = arms.iter().map(pulls).min().expect("there are arms to round_robin");
+            let least = arms.iter().map(pulls).min().expect("there are arms to take turns");
             let behind: Vec<usize> = arms.iter().copied().filter(|arm| pulls(arm) == least).collect();
             let (size, next_least) =
                 (behind.len() as u64, arms.iter().map(pulls).filter(|&n| n > least).min());

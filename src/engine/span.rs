@@ -11,7 +11,7 @@ pub enum Order<'a> {
     RoundRobin { arms: &'a [usize], shuffled: bool },
 }
 
-/// The arms of one cycle of a dealt span, in order.
+/// The arms of one cycle of a round-robin span, in order.
 pub fn cycle(arms: &[usize], shuffled: bool, key: StreamKey, number: u64) -> Vec<usize> {
     let mut arms = arms.to_vec();
     if shuffled {

@@ -60,7 +60,7 @@ impl Input<RewardTable> {
 impl Input<Log> {
     pub fn of_log(log: Log) -> Self {
         let mean = |paid: &[(f64, u64)], term: &dyn Fn(f64) -> f64| {
-            let mut sum = Sum::default();
+            let mut sum = CompensatedSum::default();
             paid.iter().for_each(|&(reward, pulls)| sum.add(term(reward), pulls as f64));
             sum.mean()
         };
@@ -87,11 +87,11 @@ impl Input<Log> {
 
 /// The mean of `term` of each arm's rewards, which are given row by row.
 fn column_means(rewards: &[f64], arms: usize, term: impl Fn(usize, f64) -> f64) -> Vec<f64> {
-    let mut sums = vec![Sum::default(); arms];
+    let mut sums = vec![CompensatedSum::default(); arms];
     for row in rewards.chunks_exact(arms) {
         izip!(0.., &mut sums, row).for_each(|(arm, sum, &reward)| sum.add(term(arm, reward), 1.0));
     }
-    sums.iter().map(Sum::mean).collect()
+    sums.iter().map(CompensatedSum::mean).collect()
 }
 
 fn widest(rewards: impl Iterator<Item = f64>) -> Rewards {
@@ -105,13 +105,13 @@ fn widest(rewards: impl Iterator<Item = f64>) -> Rewards {
 
 /// A compensated sum, so that arms with the same rewards in another order tie for the best mean.
 #[derive(Clone, Default)]
-struct Sum {
+struct CompensatedSum {
     total: f64,
     lost: f64,
     pulls: f64,
 }
 
-impl Sum {
+impl CompensatedSum {
     fn add(&mut self, reward: f64, pulls: f64) {
         let (term, before) = (reward * pulls, self.total);
         self.total += term;

@@ -33,11 +33,11 @@ pub struct Betas {
     /// depend on how many proposals its neighbours have open.
     retries: Vec<[Stream; 2]>,
     open: Vec<Open>,
-    work: Box<Work>,
+    work: Box<OpenProposals>,
 }
 
 /// Open proposals side by side, so that their true costs are worked out in vectors.
-struct Work {
+struct OpenProposals {
     a: Row<f64>,
     b: Row<f64>,
     alpha: Row<f32>,
@@ -85,7 +85,14 @@ impl Betas {
             budgets,
             retries,
             open: Vec::new(),
-            work: Box::new(Work { a: ones, b: ones, alpha: zeros, beta: zeros, z: zeros, costs: ones }),
+            work: Box::new(OpenProposals {
+                a: ones,
+                b: ones,
+                alpha: zeros,
+                beta: zeros,
+                z: zeros,
+                costs: ones,
+            }),
         }
     }
 
@@ -134,7 +141,7 @@ impl Betas {
     /// Works out the true cost of each open proposal. One that is rejected is proposed anew.
     #[inline(always)]
     fn settle(&mut self, shapes: &impl Fn(usize) -> (f64, f64)) {
-        let (Work { a, b, alpha, beta, z, costs }, open) = (&mut *self.work, &mut self.open[..]);
+        let (OpenProposals { a, b, alpha, beta, z, costs }, open) = (&mut *self.work, &mut self.open[..]);
         let (alphas, betas, draws, budgets) =
             (&*self.alpha, &*self.beta, &mut *self.draws, &mut *self.budgets);
         let mut still_open = 0;

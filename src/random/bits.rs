@@ -11,14 +11,14 @@ use rand_xoshiro::SplitMix64;
 
 pub struct RandomBits {
     set: InstructionSet,
-    /// The four bits of state, for each vector of lanes.
+    /// The four words of state, for each vector of lanes.
     states: Grid<u32>,
     /// Several draws, made together so that the state stays in registers.
     bits: Buffer<u32>,
 }
 
 impl RandomBits {
-    /// Generators that give `rows` bits a lane at a time.
+    /// Generators whose every draw gives `rows` 32-bit words for each lane.
     pub fn new(lanes: &Lanes, purpose: Purpose, rows: usize) -> Self {
         let mut states = Grid::new(4 * lanes.width, 0);
         for (lane, key) in lanes.keys(purpose).enumerate() {

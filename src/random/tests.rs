@@ -56,7 +56,7 @@ fn logit_cdf_below(a: f64, b: f64, x: f64) -> f64 {
 const SHAPES: [f64; 9] = [0.001, 0.1, 0.5, 1.0, 1.3, 4.0, 60.0, 3e7, 1e9];
 
 #[test]
-fn betas_follow_their_law_at_every_shape() {
+fn betas_follow_their_distribution_at_every_shape() {
     for (a, b) in iproduct!(SHAPES, SHAPES) {
         let (mut betas, mut small, proposal) =
             (Betas::new(&lanes(3)), SmallShapes::new(&lanes(3)), Proposal::new(a, b));
@@ -86,7 +86,7 @@ fn a_proposals_cost_is_never_negative_and_never_above_its_bound() {
         for z in (-136..=136).map(|step| step as f32 / 12.0) {
             let (cost, bound) =
                 (Proposal::cost(a, b, alpha, beta, z), f64::from(Proposal::propose(alpha, beta, z).1));
-            // The constants are singles, so the proposal's variance is right to a few parts in 1e7.
+            // The constants are `f32`, so the proposal's variance is right to a few parts in 1e7.
             let rounding = 3e-7 * f64::from(z * z + z.abs());
             assert!(
                 cost >= -rounding && cost <= bound + rounding,
@@ -121,7 +121,7 @@ fn around(mean: f64, sd: f64, most: u64) -> (u64, u64) {
 }
 
 #[test]
-fn binomials_follow_their_law_up_to_a_trillion() {
+fn binomials_follow_their_distribution_up_to_a_trillion() {
     for (n, p) in iproduct!([1, 7, 64, 65, 300, 20_000], [0.001, 0.03, 0.4, 0.5, 0.93]) {
         let exact = Binomial::new(p, n).unwrap();
         assert_follows(
@@ -138,7 +138,7 @@ fn binomials_follow_their_law_up_to_a_trillion() {
 }
 
 #[test]
-fn hypergeometrics_follow_their_law_up_to_a_trillion() {
+fn hypergeometrics_follow_their_distribution_up_to_a_trillion() {
     let cases =
         [(10.0, 3.0, 5.0), (40.0, 20.0, 20.0), (200.0, 150.0, 130.0), (1e4, 17.0, 5e3), (1e5, 900.0, 5e4)];
     for (total, marked, taken) in

@@ -1,6 +1,6 @@
 //! One cell's results: its row of the summary, and its rows of the other tables.
 
-use super::statistics::{self, Estimate, Sample};
+use super::statistics::{self, Estimate, MeanWithError};
 use crate::environment::Source;
 use crate::error::Result;
 use crate::results::{Folder, Table};
@@ -16,7 +16,7 @@ pub struct CellResult<'a> {
     pub cell: &'a Cell,
     /// The same for one strategy in every environment.
     pub strategy_id: usize,
-    pub regret: Sample,
+    pub regret: MeanWithError,
     /// Over all trials, so there is none unless more than half stopped.
     pub median_stop_round: Option<f64>,
     summary: Rc<DataFrame>,
@@ -34,7 +34,7 @@ impl<'a> CellResult<'a> {
                 index,
                 cell,
                 strategy_id,
-                regret: Sample { trials: study.trials, mean, error },
+                regret: MeanWithError { trials: study.trials, mean, error },
                 median_stop_round: number("stop_round_p50"),
                 summary: summary.clone(),
             };

@@ -2,12 +2,12 @@
 
 use super::cell::CellResult;
 use super::ranking::{Loss, Ranking};
-use super::statistics::{Rate, Sample};
+use super::statistics::{MeanWithError, Rate};
 use super::text::{self, Formatted};
 use crate::environment::Rewards;
 
 #[derive(Clone, Copy)]
-pub struct Measure {
+pub struct ReportColumn {
     /// Of its column.
     pub heading: &'static str,
     /// For sentences and figures.
@@ -24,7 +24,7 @@ pub struct Value {
     pub text: Formatted,
 }
 
-pub fn regret(ranking: &Ranking) -> Measure {
+pub fn regret(ranking: &Ranking) -> ReportColumn {
     let (heading, name) = match ranking.loss() {
         Loss::Regret => ("mean regret", "regret"),
         Loss::Conversions => ("conversions lost", "conversions lost"),
@@ -45,11 +45,11 @@ pub fn regret(ranking: &Ranking) -> Measure {
         let interval = estimate.interval().map(|interval| result.possible(interval));
         Some(Value { number: estimate.value, interval, text: text::plus_minus(estimate) })
     };
-    Measure { heading, name, meaning, value }
+    ReportColumn { heading, name, meaning, value }
 }
 
 /// How well the strategies chose, and how soon.
-pub fn choices(ranking: &Ranking) -> Vec<Measure> {
+pub fn choices(ranking: &Ranking) -> Vec<ReportColumn> {
     let optimal = if ranking.leader().is_sequence() { ENDS_ON_TOP_COLUMN } else { OPTIMAL_AT_END };
     match ranking.is_experiment {
         true => vec![pick(ranking), DECIDES, FALSE_POSITIVES, TIME_TO_DECIDE, WINNERS_BIAS],
@@ -57,22 +57,22 @@ pub fn choices(ranking: &Ranking) -> Vec<Measure> {
     }
 }
 
-pub fn pick(ranking: &Ranking) -> Measure {
+pub fn pick(ranking: &Ranking) -> ReportColumn {
     match ranking.is_experiment {
         _ if ranking.leader().is_sequence() => PICKS_TOP_COLUMN,
-        true => Measure { heading: "ships best", name: "chance of shipping the best", ..PICKS_BEST },
+        true => ReportColumn { heading: "ships best", name: "chance of shipping the best", ..PICKS_BEST },
         false => PICKS_BEST,
     }
 }
 
-const OPTIMAL_AT_END: Measure = Measure {
+const OPTIMAL_AT_END: ReportColumn = ReportColumn {
     heading: "optimal at end",
     name: "chance of ending on a best arm",
     meaning: "The share of trials that pulled a best arm in the very last round, with its 95% interval.",
     value: |result| rate(result, result.number("optimal_rate")?).filter(|_| result.arms_differ()),
 };
 
-const ENDS_ON_TOP_COLUMN: Measure = Measure {
+const ENDS_ON_TOP_COLUMN: ReportColumn = ReportColumn {
     heading: "ends on top column",
     name: "chance of ending on the top column",
     meaning: "The share of trials whose last pull was of the column with the top total over all the rounds, \
@@ -80,7 +80,7 @@ const ENDS_ON_TOP_COLUMN: Measure = Measure {
     ..OPTIMAL_AT_END
 };
 
-const PICKS_BEST: Measure = Measure {
+const PICKS_BEST: ReportColumn = ReportColumn {
     heading: "picks best",
     name: "chance of picking the best",
     meaning: "The share of trials whose pick has the best true mean in the last round, with its 95% \
@@ -89,7 +89,7 @@ const PICKS_BEST: Measure = Measure {
     value: |result| rate(result, result.number("pick_correct_rate")?).filter(|_| result.arms_differ()),
 };
 
-const PICKS_TOP_COLUMN: Measure = Measure {
+const PICKS_TOP_COLUMN: ReportColumn = ReportColumn {
     heading: "picks top column",
     name: "chance of picking the top column",
     meaning: "The share of trials whose pick is the column with the top total over all the rounds, with its \
@@ -98,7 +98,7 @@ const PICKS_TOP_COLUMN: Measure = Measure {
     ..PICKS_BEST
 };
 
-pub const DECIDES: Measure = Measure {
+pub const DECIDES: ReportColumn = ReportColumn {
     heading: "decides",
     name: "chance of calling a winner",
     meaning: "The share of trials in which the stopping rule called a winner, rightly or not, with its 95% \
@@ -106,7 +106,7 @@ pub const DECIDES: Measure = Measure {
     value: |result| rate(result, result.number("stop_rate")?).filter(|_| result.stops()),
 };
 
-pub const FALSE_POSITIVES: Measure = Measure {
+pub const FALSE_POSITIVES: ReportColumn = ReportColumn {
     heading: "false positives",
     name: "chance of a false positive",
     meaning: "The share of all trials that called a winner which is not better than every other arm, with \
@@ -118,7 +118,7 @@ pub const FALSE_POSITIVES: Measure = Measure {
     },
 };
 
-pub const TIME_TO_DECIDE: Measure = Measure {
+pub const TIME_TO_DECIDE: ReportColumn = ReportColumn {
     heading: "time to decide",
     name: "median rounds to decide",
     meaning: "The median over all trials. It reads \"over\" the horizon unless more than half of them \
@@ -134,7 +134,7 @@ pub const TIME_TO_DECIDE: Measure = Measure {
     },
 };
 
-const WINNERS_BIAS: Measure = Measure {
+const WINNERS_BIAS: ReportColumn = ReportColumn {
     heading: "winner's bias",
     name: "winner's bias",
     meaning: "The pick's observed mean when it was picked, minus its true mean, ± its 95% margin. With a \
@@ -143,7 +143,7 @@ const WINNERS_BIAS: Measure = Measure {
         let is_rate = result.cell.environment.rewards() == Rewards::Binary;
         let (scale, unit) = if is_rate { (100.0, " pp") } else { (1.0, "") };
         let share = if result.stops() { result.number("stop_rate")? } else { 1.0 };
-        let estimate = Sample {
+        let estimate = MeanWithError {
             trials: (share * result.regret.trials as f64).round() as u64,
             mean: scale * result.number("pick_bias")?,
             error: scale * result.number("pick_bias_se").unwrap_or(0.0),
@@ -157,26 +157,26 @@ const WINNERS_BIAS: Measure = Measure {
 };
 
 /// The typical and the worst trials. A percentile needs enough trials for one to lie beyond it.
-pub const TAILS: [Measure; 4] = [
-    Measure {
+pub const TAILS: [ReportColumn; 4] = [
+    ReportColumn {
         heading: "median regret",
         name: "median regret",
         meaning: "Half of the trials ended with no more regret than this.",
         value: |result| quantile(result, "regret_p50", 1),
     },
-    Measure {
+    ReportColumn {
         heading: "95th percentile",
         name: "95th percentile of regret",
         meaning: "One trial in 20 ended with more regret.",
         value: |result| quantile(result, "regret_p95", 20),
     },
-    Measure {
+    ReportColumn {
         heading: "99th percentile",
         name: "99th percentile of regret",
         meaning: "One trial in 100 ended with more regret.",
         value: |result| quantile(result, "regret_p99", 100),
     },
-    Measure {
+    ReportColumn {
         heading: "worst trial",
         name: "largest regret",
         meaning: "The most regret in any trial that was run. More trials may find a worse one.",

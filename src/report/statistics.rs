@@ -24,13 +24,13 @@ impl Estimate {
 
 /// The mean of some trials, and its standard error.
 #[derive(Debug, Clone, Copy)]
-pub struct Sample {
+pub struct MeanWithError {
     pub trials: u64,
     pub mean: f64,
     pub error: f64,
 }
 
-impl Sample {
+impl MeanWithError {
     fn of(values: impl ExactSizeIterator<Item = f64> + Clone) -> Self {
         let count = values.len() as f64;
         let mean = values.clone().sum::<f64>() / count;
@@ -86,15 +86,15 @@ pub fn censored_median(sorted: &[f64], trials: u64) -> Option<f64> {
 
 /// The mean of `ours` minus `theirs`, over the trials that both have.
 pub fn paired(ours: &[f64], theirs: &[f64], risk: f64) -> Estimate {
-    let sample = Sample::of(ours.iter().zip(theirs).map(|(&our, &their)| difference(our, their)));
+    let sample = MeanWithError::of(ours.iter().zip(theirs).map(|(&our, &their)| difference(our, their)));
     let margin = enough(sample.trials, risk).then(|| critical_t(sample.freedom(), risk) * sample.error);
     Estimate { value: sample.mean, margin }
 }
 
 /// Welch's interval for the difference of two independent means.
-pub fn unpaired(ours: Sample, theirs: Sample, risk: f64) -> Estimate {
+pub fn unpaired(ours: MeanWithError, theirs: MeanWithError, risk: f64) -> Estimate {
     let error = libm::hypot(ours.error, theirs.error);
-    let weight = |sample: Sample| (sample.error / error).powi(4) / sample.freedom();
+    let weight = |sample: MeanWithError| (sample.error / error).powi(4) / sample.freedom();
     let margin = enough(ours.trials.min(theirs.trials), risk).then(|| {
         if error > 0.0 { critical_t(1.0 / (weight(ours) + weight(theirs)), risk) * error } else { 0.0 }
     });
@@ -142,7 +142,7 @@ mod tests {
             for _ in 0..REPEATS {
                 let [a, b] =
                     [(); 2].map(|()| Vec::from_iter((0..trials).map(|_| draw(exponential(&mut stream)))));
-                let [ours, theirs] = [&a, &b].map(|values| Sample::of(values.iter().copied()));
+                let [ours, theirs] = [&a, &b].map(|values| MeanWithError::of(values.iter().copied()));
                 claims[0] += f64::from(paired(&a, &b, RISK).excludes_zero()) / REPEATS as f64;
                 claims[1] += f64::from(unpaired(ours, theirs, RISK).excludes_zero()) / REPEATS as f64;
             }

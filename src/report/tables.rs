@@ -2,7 +2,7 @@
 
 use super::arm_name;
 use super::cell::CellResult;
-use super::measures::{self, Measure};
+use super::measures::{self, ReportColumn};
 use super::ranking::Ranking;
 use super::statistics::Estimate;
 use super::text::{self, TextTable, signed};
@@ -69,9 +69,9 @@ pub fn judgement(difference: Estimate) -> &'static str {
     }
 }
 
-pub fn with_measures(table: TextTable, ranking: &Ranking, measures: &[Measure]) -> TextTable {
+pub fn with_measures(table: TextTable, ranking: &Ranking, measures: &[ReportColumn]) -> TextTable {
     let results = ranking.top(table.rows());
-    measures.iter().fold(table, |table, Measure { heading, meaning, value, .. }| {
+    measures.iter().fold(table, |table, ReportColumn { heading, meaning, value, .. }| {
         table.column(heading, meaning, results.iter().map(|result| Some(value(result)?.text)))
     })
 }

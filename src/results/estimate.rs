@@ -27,7 +27,7 @@ const SECONDS_PER_CELL: f64 = 1e-4;
 /// What a run into a folder should take on this machine.
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
-pub struct Estimate {
+pub struct RunEstimate {
     /// The time from start to end.
     pub seconds: f64,
     /// The threads that fit in memory.
@@ -45,7 +45,7 @@ struct Timing {
 
 impl Runner {
     /// Plays a little of the study to estimate its time and memory, as `regret check` does.
-    pub fn estimate(&self, study: &Study) -> Result<Estimate> {
+    pub fn estimate(&self, study: &Study) -> Result<RunEstimate> {
         let (workers, start) = (self.workers(study, Destination::Folder)?, Instant::now());
         let effort = |cell: &Cell| effort(study, cell, workers.set) as f64;
         // Cells of one kind that are played in one way cost about the same for the same effort.
@@ -75,7 +75,7 @@ impl Runner {
         let tasks = study.trials.div_ceil(VECTOR as u64).saturating_mul(study.cells.len() as u64);
         let threads = workers.pool.current_num_threads();
         let tables: f64 = study.cells.iter().map(|cell| seconds_for_tables(study, cell, &workers)).sum();
-        Ok(Estimate {
+        Ok(RunEstimate {
             seconds: playing / tasks.min(threads as u64) as f64 + tables,
             threads,
             peak_bytes: workers.budget.peak_bytes,

@@ -19,7 +19,7 @@ mod tables;
 mod totals;
 mod work;
 
-pub use estimate::Estimate;
+pub use estimate::RunEstimate;
 #[cfg(feature = "polars")]
 pub(crate) use folder::{Completed, Lock, freeze, frozen_path, thaw};
 pub use in_memory::Tables;

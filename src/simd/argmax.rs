@@ -80,8 +80,8 @@ impl Argmax {
         Self { set, blocks: vec![[[0; VECTOR]; TOGETHER]; rows.div_ceil(BLOCK)] }
     }
 
-    /// Sets `arms` to the row of each lane's highest score. Among tied rows the lane's bits chooses,
-    /// and a bits of 0 chooses the first.
+    /// Sets `arms` to the row of each lane's highest score. Among tied rows the lane's random `bits` choose,
+    /// and 0 chooses the first.
     ///
     /// A lane with a NaN gets some valid row, which may differ between instruction sets.
     pub fn find<T: Score>(&mut self, scores: impl Scores<T>, bits: &[u32], arms: &mut [u32]) {
@@ -167,7 +167,7 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     #[test]
-    fn each_word_picks_its_place_among_the_tied_rows() {
+    fn random_bits_pick_their_place_among_the_tied_rows() {
         let mut stream = rand_xoshiro::SplitMix64::seed_from_u64(0);
         for (set, rows, levels) in
             iproduct!(InstructionSet::available(), [1, 2, 31, 32, 33, 100], [1, 3, 200])

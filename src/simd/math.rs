@@ -3,9 +3,9 @@
 
 use std::f64::consts::{LN_2, LOG2_E};
 
-/// Adding this rounds a double of magnitude under 2^51 to a whole number, held in its low bits.
+/// Adding this rounds an `f64` of magnitude under 2^51 to a whole number, held in its low bits.
 pub const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
-/// The step between the uniforms that 32-bit bits stand for.
+/// The step between the uniforms that 32 random bits stand for.
 pub const UNIFORM_STEP: f64 = 1.0 / (1u64 << 32) as f64;
 
 /// The larger, in one instruction. Where either is NaN, `b`.
@@ -20,16 +20,16 @@ pub fn min<T: PartialOrd>(a: T, b: T) -> T {
     if a < b { a } else { b }
 }
 
-/// Turns a random bits into a whole number below `count`.
+/// Turns 32 random bits into a whole number below `count`.
 #[inline(always)]
 pub fn below(bits: u32, count: u32) -> u32 {
     ((u64::from(bits) * u64::from(count)) >> 32) as u32
 }
 
-/// Turns a random bits into a uniform in (0, 1).
+/// Turns 32 random bits into a uniform in (0, 1).
 #[inline(always)]
 pub fn uniform(bits: u32) -> f64 {
-    // Signed bits convert in one instruction.
+    // A signed integer converts in one instruction.
     f64::from(bits.cast_signed()) * UNIFORM_STEP + (0.5 + 0.5 * UNIFORM_STEP)
 }
 
@@ -83,7 +83,7 @@ pub fn exp(x: f64) -> f64 {
     series * power_of_two(half) * power_of_two(k - half)
 }
 
-/// The logarithm of a positive, normal single.
+/// The logarithm of a positive, normal `f32`.
 #[inline(always)]
 pub fn ln_f32(x: f32) -> f32 {
     const SQRT_HALF: i32 = std::f32::consts::FRAC_1_SQRT_2.to_bits().cast_signed();
@@ -95,14 +95,14 @@ pub fn ln_f32(x: f32) -> f32 {
     f.mul_add(series, exponent as f32 * LN_2 as f32)
 }
 
-/// The logarithm of the uniform that a random bits stands for.
+/// The logarithm of the uniform that 32 random bits stand for.
 #[inline(always)]
 pub fn ln_uniform(bits: u32) -> f32 {
     const STEP: f32 = UNIFORM_STEP as f32;
     ln_f32((bits as f32).mul_add(STEP, 0.5 * STEP))
 }
 
-/// The same as [`ln_1p`], for a single.
+/// The same as [`ln_1p`], for an `f32`.
 #[inline(always)]
 pub fn ln_1p_f32(x: f32) -> f32 {
     let sum = 1.0 + x;
@@ -122,7 +122,7 @@ fn exp_parts_f32(x: f32) -> (f32, f32) {
     (f32::from_bits(biased.to_bits() << 23), r * series)
 }
 
-/// The exponential of a single up to 88.
+/// The exponential of an `f32` up to 88.
 #[inline(always)]
 pub fn exp_f32(x: f32) -> f32 {
     let (power, excess) = exp_parts_f32(x);
@@ -156,27 +156,27 @@ mod tests {
     }
 
     #[test]
-    fn doubles_are_accurate_to_rounding() {
+    fn f64_functions_are_accurate_to_rounding() {
         assert_near(ln, libm::log, |u| libm::exp(1450.0 * u - 742.0), 6e-16);
         assert_near(ln, libm::log, |u| 0.5 + u, 6e-16);
         assert_near(exp, libm::exp, |u| 1415.0 * u - 706.0, 4e-16);
     }
 
     #[test]
-    fn doubles_keep_their_limits() {
+    fn f64_functions_keep_their_limits() {
         assert_eq!([ln(0.0), ln(f64::INFINITY), ln(1.0)], [f64::NEG_INFINITY, f64::INFINITY, 0.0]);
         assert_eq!([exp(f64::NEG_INFINITY), exp(800.0), exp(0.0)], [0.0, f64::INFINITY, 1.0]);
         assert!([ln(-1.0), ln(f64::NAN), exp(f64::NAN)].iter().all(|x| x.is_nan()));
     }
 
     #[test]
-    fn singles_are_accurate_to_rounding() {
-        let single = |f: fn(f32) -> f32| move |x: f64| f64::from(f(x as f32));
+    fn f32_functions_are_accurate_to_rounding() {
+        let in_f32 = |f: fn(f32) -> f32| move |x: f64| f64::from(f(x as f32));
         let spread = |from: f64, to: f64| move |u: f64| f64::from(libm::exp(from + u * (to - from)) as f32);
-        assert_near(single(ln_f32), libm::log, spread(-80.0, 80.0), 3e-7);
-        assert_near(single(ln_1p_f32), libm::log1p, spread(-40.0, 40.0), 3e-7);
-        assert_near(single(exp_f32), libm::exp, |u| -spread(-20.0, 4.4)(u), 3e-7);
-        assert_near(single(exp_m1_f32), libm::expm1, |u| -spread(-40.0, 6.0)(u), 3e-7);
+        assert_near(in_f32(ln_f32), libm::log, spread(-80.0, 80.0), 3e-7);
+        assert_near(in_f32(ln_1p_f32), libm::log1p, spread(-40.0, 40.0), 3e-7);
+        assert_near(in_f32(exp_f32), libm::exp, |u| -spread(-20.0, 4.4)(u), 3e-7);
+        assert_near(in_f32(exp_m1_f32), libm::expm1, |u| -spread(-40.0, 6.0)(u), 3e-7);
         for x in (-1000..=1000).map(|step| step as f32 / 2000.0) {
             let ((sin, cos), exact) = (sin_cos_pi_f32(x), libm::sincos(std::f64::consts::PI * f64::from(x)));
             assert!((f64::from(sin) - exact.0).abs() < 2e-7 && (f64::from(cos) - exact.1).abs() < 2e-7);

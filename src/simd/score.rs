@@ -1,4 +1,4 @@
-//! Single and double precision, behind one name.
+//! `f32` and `f64` behind one trait, so that a rule is written once for both.
 
 use super::{VECTOR, math, scatter};
 use fearless_simd::prelude::*;

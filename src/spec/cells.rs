@@ -1,6 +1,6 @@
 //! Crossing environments with strategies, over every combination of what they sweep.
 
-use super::columns::Columns;
+use super::columns::SweptColumns;
 use super::environment::{EnvironmentSection, ResolvedEnvironment};
 use super::error::{Checked, SpecError, brief};
 use super::label::assignments;
@@ -28,7 +28,8 @@ impl<'a> Crossing<'a> {
         let cells = self.count(&strategies_by_environment)?;
         limits::ROWS.check(cells * study.trials as f64, self.fields.near("trials"))?;
 
-        let (mut columns, mut sizes, mut labels) = (Columns::default(), Sizes::default(), HashSet::new());
+        let (mut columns, mut sizes, mut labels) =
+            (SweptColumns::default(), Sizes::default(), HashSet::new());
         for (environment, strategies_by_environment) in
             self.environments.iter().zip(&strategies_by_environment)
         {
@@ -180,7 +181,7 @@ fn each_combination<'a, T>(
     }
 }
 
-/// Adds to a error the swept values at which it came up.
+/// Adds to an error the swept values at which it came up.
 fn in_context<'a, T>(scope: &mut Scope<'a>, read: impl Fn(&mut Scope<'a>) -> Checked<T>) -> Checked<T> {
     read(scope).map_err(|mut error| {
         scope.axes.retain(|axis| !axis.value.is_nan());

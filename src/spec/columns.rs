@@ -3,7 +3,7 @@
 use super::error::Checked;
 use super::limits;
 use super::node::Node;
-use super::scope::{Axis, Owner};
+use super::scope::{SweepAxis, SweepOwner};
 use std::collections::HashSet;
 
 /// The names that a swept column has always given way to. Never add one, since that would rename a column of
@@ -16,11 +16,11 @@ const TAKEN: &str = "environment strategy round regret_mean regret_sd regret_se 
 
 /// Strategies that sweep the same key share its column, and so do environments.
 #[derive(Default)]
-pub struct Columns(Vec<(Owner, String)>);
+pub struct SweptColumns(Vec<(SweepOwner, String)>);
 
-impl Columns {
+impl SweptColumns {
     /// A cell's values, in the columns met so far.
-    pub fn row(&mut self, axes: &[Axis], spec: Node) -> Checked<Vec<Option<f64>>> {
+    pub fn row(&mut self, axes: &[SweepAxis], spec: Node) -> Checked<Vec<Option<f64>>> {
         let mut row = vec![None; self.0.len()];
         for axis in axes {
             match self.0.iter().position(|(owner, name)| *owner == axis.owner && *name == axis.name) {
@@ -38,12 +38,12 @@ impl Columns {
     /// Names that differ from all others even to a reader that ignores letter case, as DuckDB does.
     pub fn names(&self) -> Vec<String> {
         let mut taken: HashSet<String> = TAKEN.split_whitespace().map(String::from).collect();
-        let unique = |(owner, name): &(Owner, String)| {
+        let unique = |(owner, name): &(SweepOwner, String)| {
             let is_shared =
                 self.0.iter().any(|other| other.0 != *owner && other.1.eq_ignore_ascii_case(name));
             let mut name = match owner {
-                Owner::Environment if is_shared => format!("environment_{name}"),
-                Owner::Strategy if is_shared => format!("strategy_{name}"),
+                SweepOwner::Environment if is_shared => format!("environment_{name}"),
+                SweepOwner::Strategy if is_shared => format!("strategy_{name}"),
                 _ => name.clone(),
             };
             while !taken.insert(name.to_lowercase()) {

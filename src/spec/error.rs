@@ -1,4 +1,4 @@
-//! Mistakes in a spec, shown on their line.
+//! Errors in a spec, shown on their line.
 
 pub use crate::expression::SpecError;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
@@ -6,7 +6,7 @@ use std::ops::Range;
 
 pub type Checked<T> = Result<T, SpecError>;
 
-/// The place of a error that is on no one line.
+/// The place of an error that is on no one line.
 pub const NOWHERE: Range<usize> = usize::MAX..usize::MAX;
 
 pub fn at(place: Range<usize>, message: impl Into<String>) -> SpecError {
@@ -36,7 +36,7 @@ pub fn render(SpecError { message, place }: &SpecError, text: &str, origin: &str
     Renderer::plain().render(&[group]).replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
 }
 
-/// A error in the TOML itself, with the likely cause where it is a common one.
+/// An error in the TOML itself, with the likely cause where it is a common one.
 pub fn in_syntax(error: &toml::de::Error, text: &str) -> SpecError {
     let place = error.span().unwrap_or(NOWHERE);
     let start = text.floor_char_boundary(place.start);

@@ -4,7 +4,7 @@ use super::Label;
 use super::arms::DISTRIBUTIONS;
 use super::error::brief;
 use super::node::Node;
-use super::scope::Axis;
+use super::scope::SweepAxis;
 use super::sweep::is_sweep;
 use crate::strategy::Setting;
 use itertools::Itertools;
@@ -47,11 +47,11 @@ impl Naming {
         self.with(&[], None)
     }
 
-    pub fn label(&self, swept: &[Axis]) -> Label {
+    pub fn label(&self, swept: &[SweepAxis]) -> Label {
         Label { family: self.with(&[], self.forced_horizon), full: self.with(swept, self.forced_horizon) }
     }
 
-    fn with(&self, swept: &[Axis], forced_horizon: Option<u64>) -> String {
+    fn with(&self, swept: &[SweepAxis], forced_horizon: Option<u64>) -> String {
         // The written horizon stays in the label, since it may be all that tells two environments apart.
         let show = |part: &String| match part.strip_prefix("horizon=").zip(forced_horizon) {
             Some((written, forced)) if written != forced.to_string() => {
@@ -64,7 +64,7 @@ impl Naming {
     }
 }
 
-pub fn assignments(axes: &[Axis]) -> impl Iterator<Item = String> {
+pub fn assignments(axes: &[SweepAxis]) -> impl Iterator<Item = String> {
     axes.iter().map(|axis| format!("{}={}", axis.name, Setting::Number(axis.value)))
 }
 

@@ -60,7 +60,7 @@ impl<'a> Node<'a> {
         self.error(format!("`{}` must be {allowed}", self.key))
     }
 
-    /// Moves a error in this string to its place in the spec, unless escapes have shifted it.
+    /// Moves an error in this string to its place in the spec, unless escapes have shifted it.
     pub fn locate(self, SpecError { message, place }: SpecError) -> SpecError {
         let offset = self.value().as_str().and_then(|text| self.source[self.place()].find(text));
         let start = offset.map(|offset| self.place().start + offset);

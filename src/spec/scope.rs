@@ -20,7 +20,7 @@ pub struct Variable<'a> {
 
 /// Whose key a sweep is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
-pub enum Owner {
+pub enum SweepOwner {
     Variables,
     #[default]
     Environment,
@@ -29,8 +29,8 @@ pub enum Owner {
 
 /// A sweep, and where it stands.
 #[derive(Clone)]
-pub struct Axis {
-    pub owner: Owner,
+pub struct SweepAxis {
+    pub owner: SweepOwner,
     pub name: String,
     pub value: f64,
     /// Where the spec has it, which tells it from all others.
@@ -45,8 +45,8 @@ pub struct Scope<'a> {
     variables: &'a [Variable<'a>],
     /// The variables' values, as far as this combination has needed them.
     values: Vec<Option<f64>>,
-    pub axes: Vec<Axis>,
-    pub owner: Owner,
+    pub axes: Vec<SweepAxis>,
+    pub owner: SweepOwner,
     /// `horizon` and `arms`, once they are known.
     pub facts: Vec<(&'static str, f64)>,
 }
@@ -100,7 +100,7 @@ impl<'a> Scope<'a> {
             all[at].used.set(true);
             // A variable sees only those above it, so none can depend on itself.
             self.variables = &all[..at];
-            let owner = std::mem::replace(&mut self.owner, Owner::Variables);
+            let owner = std::mem::replace(&mut self.owner, SweepOwner::Variables);
             let facts = std::mem::take(&mut self.facts);
             let value = self.number(all[at].node, Bounds::ANY);
             (self.variables, self.owner, self.facts) = (all, owner, facts);
@@ -114,7 +114,9 @@ impl<'a> Scope<'a> {
         let known: Vec<&str> =
             self.variables.iter().map(|v| v.node.key).chain(built_in.iter().copied()).collect();
         let advice = match self.owner {
-            Owner::Variables => format!("a variable may use only those above it; {}", suggest(name, &known)),
+            SweepOwner::Variables => {
+                format!("a variable may use only those above it; {}", suggest(name, &known))
+            }
             _ if known.is_empty() => "only a number can go here".into(),
             _ => suggest(name, &known),
         };
@@ -173,7 +175,7 @@ impl<'a> Scope<'a> {
         if len == 0 {
             return Err(node.error("a sweep needs at least one value"));
         }
-        self.axes.push(Axis {
+        self.axes.push(SweepAxis {
             owner: self.owner,
             name: name.to_string(),
             value: f64::NAN,

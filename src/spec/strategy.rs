@@ -5,7 +5,7 @@ use super::environment::ResolvedEnvironment;
 use super::error::{self, Checked, brief};
 use super::label::Naming;
 use super::node::{Fields, Node, alike};
-use super::scope::{Owner, Scope, expression};
+use super::scope::{Scope, SweepOwner, expression};
 use super::value::Attachment;
 use crate::environment::Rewards;
 use crate::expression::Bounds;
@@ -69,7 +69,7 @@ impl<'a> StrategySection<'a> {
         label: &str,
     ) -> Checked<Strategy> {
         let problem = &environment.problem;
-        scope.owner = Owner::Strategy;
+        scope.owner = SweepOwner::Strategy;
         scope.facts = vec![("horizon", problem.horizon as f64), ("arms", problem.arms as f64)];
         let (mut given, mut variables) = (BTreeMap::new(), BTreeMap::new());
         for (key, node) in self.kind.keys().filter_map(|key| Some((key, self.fields.get(key.name)?))) {

@@ -147,14 +147,13 @@ impl Value {
     }
 
     pub(super) fn read(node: Node) -> Self {
+        let float = || Self::Float(node.literal().unwrap_or(f64::NAN));
         match node.value() {
             DeValue::Boolean(flag) => Self::Flag(*flag),
-            DeValue::Integer(whole)
-                if let Ok(whole) = i128::from_str_radix(whole.as_str(), whole.radix()) =>
-            {
-                Self::Integer(whole)
+            DeValue::Integer(whole) => {
+                i128::from_str_radix(whole.as_str(), whole.radix()).map_or_else(|_| float(), Self::Integer)
             }
-            DeValue::Integer(_) | DeValue::Float(_) => Self::Float(node.literal().unwrap_or(f64::NAN)),
+            DeValue::Float(_) => float(),
             DeValue::String(text) => Self::Text(text.to_string()),
             DeValue::Datetime(date) => Self::Text(date.to_string()),
             DeValue::Array(_) => Self::List(node.items().into_iter().flatten().map(Self::read).collect()),

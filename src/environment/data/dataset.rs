@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::bad_cell::BadCell;
 use super::cells::{Cells, retain};
 use super::error::DataError;
-use super::number::{Mark, is_missing};
+use super::number::{DecimalMark, is_missing};
 use super::{MAX_CELLS, MAX_NUMBER};
 use crate::memory;
 
@@ -13,7 +13,7 @@ pub(super) struct Dataset {
     pub names: Vec<String>,
     pub chunks: Vec<RowChunk>,
     /// The decimal mark that is usual in this kind of file.
-    pub mark: Mark,
+    pub mark: DecimalMark,
     pub has_header: bool,
 }
 
@@ -35,7 +35,7 @@ impl RowChunk {
 
 impl Dataset {
     pub fn new(names: Vec<String>, chunks: Vec<RowChunk>) -> Self {
-        Self { names, chunks, mark: Mark::Point, has_header: true }
+        Self { names, chunks, mark: DecimalMark::Point, has_header: true }
     }
 
     pub fn height(&self) -> usize {
@@ -99,7 +99,7 @@ impl Dataset {
     /// The numbers, with the first row that has a thousands separator. Or else the first row with no number.
     fn parse_with(
         &self,
-        mark: Mark,
+        mark: DecimalMark,
         column: usize,
         default: Option<f64>,
     ) -> Result<(Vec<f64>, Option<usize>), usize> {

@@ -10,7 +10,7 @@ use super::dataset::{Dataset, RowChunk, check_size};
 use super::dialect::{Dialect, line_at, reader};
 use super::error::{DataError, quoted};
 use super::header::Selection;
-use super::number::Mark;
+use super::number::DecimalMark;
 use super::quotes::{count, has_stray_quote, split_between_records};
 
 /// A file is parsed in up to this many chunks at once, each of at least `CHUNK_BYTES`.
@@ -37,7 +37,7 @@ pub(super) fn read(bytes: &[u8], selection: Selection) -> Result<Dataset, DataEr
     Ok(Dataset {
         names: chosen.iter().map(|&column| dialect.names[column].clone()).collect(),
         chunks: chunks.into_iter().try_collect()?,
-        mark: if dialect.separator == b';' { Mark::Comma } else { Mark::Point },
+        mark: if dialect.separator == b';' { DecimalMark::Comma } else { DecimalMark::Point },
         has_header: dialect.has_header,
     })
 }

@@ -10,7 +10,9 @@ use super::filter::Condition;
 use super::header::{Selection, check_distinct};
 use super::labels::{check_labels, find_arms, sorted};
 use super::number::{ends_in_totals, truth};
-use super::propensity::{Propensity, Pulls, check_constant, names_propensities, read_propensities, weigh};
+use super::propensity::{
+    AlikePulls, Propensity, check_constant, names_propensities, read_propensities, weigh,
+};
 use super::rewards::RewardCoding;
 use super::source::DataSource;
 
@@ -95,12 +97,12 @@ fn group_by_arm(
     rewards: &[f64],
     counts: Option<&[f64]>,
     propensities: Option<&[f64]>,
-) -> Vec<Vec<Pulls>> {
+) -> Vec<Vec<AlikePulls>> {
     let mut by_arm = vec![Vec::new(); arms.iter().max().map_or(0, |&last| last as usize + 1)];
     for (row, (&arm, &reward)) in arms.iter().zip(rewards).enumerate() {
         let propensity = propensities.map_or(1.0, |values| values[row]);
         let mut add = |reward, count: f64| {
-            let kept: &mut Vec<Pulls> = &mut by_arm[arm as usize];
+            let kept: &mut Vec<AlikePulls> = &mut by_arm[arm as usize];
             // Rewards of 0 and 1 thus need no sorting, and no memory.
             match kept
                 .iter_mut()
@@ -108,7 +110,7 @@ fn group_by_arm(
                 .find(|pulls| (pulls.reward, pulls.propensity) == (reward, propensity))
             {
                 Some(same) => same.count += count as u64,
-                None => kept.push(Pulls { reward, propensity, count: count as u64 }),
+                None => kept.push(AlikePulls { reward, propensity, count: count as u64 }),
             }
         };
         match counts {

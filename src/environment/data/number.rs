@@ -2,12 +2,12 @@
 
 /// The decimal mark. The other of the two may group thousands.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Mark {
+pub(super) enum DecimalMark {
     Point,
     Comma,
 }
 
-impl Mark {
+impl DecimalMark {
     pub fn other(self) -> Self {
         match self {
             Self::Point => Self::Comma,
@@ -87,7 +87,7 @@ fn with_marks_swapped(text: &str) -> Option<f64> {
 
 /// The value of a cell under whichever mark gives one.
 pub(super) fn guess(text: &str) -> Option<f64> {
-    Mark::Point.parse(text).or_else(|| Mark::Comma.parse(text))
+    DecimalMark::Point.parse(text).or_else(|| DecimalMark::Comma.parse(text))
 }
 
 /// Whether the last row is the sum of the others in every column, beyond what chance would explain:

@@ -23,14 +23,14 @@ pub enum Propensity {
 
 /// Pulls of one arm that had the same reward and the same propensity.
 #[derive(Clone, Copy)]
-pub(super) struct Pulls {
+pub(super) struct AlikePulls {
     pub reward: f64,
     pub propensity: f64,
     pub count: u64,
 }
 
 /// An arm's distinct rewards with their weights as whole numbers, and Kish's effective number of pulls.
-pub(super) fn weigh(mut pulls: Vec<Pulls>) -> (Vec<(f64, u64)>, f64) {
+pub(super) fn weigh(mut pulls: Vec<AlikePulls>) -> (Vec<(f64, u64)>, f64) {
     // Sorted and merged, so that the order of the rows changes no sum.
     pulls.retain(|pulls| pulls.count > 0);
     pulls.sort_unstable_by(|a, b| a.reward.total_cmp(&b.reward).then(a.propensity.total_cmp(&b.propensity)));
@@ -41,7 +41,7 @@ pub(super) fn weigh(mut pulls: Vec<Pulls>) -> (Vec<(f64, u64)>, f64) {
     });
     // Weights relative to the largest cannot overflow.
     let least = pulls.iter().map(|pulls| pulls.propensity).fold(1.0, f64::min);
-    let sum = |pulls: &[Pulls], term: fn(f64) -> f64| -> f64 {
+    let sum = |pulls: &[AlikePulls], term: fn(f64) -> f64| -> f64 {
         pulls.iter().map(|pulls| pulls.count as f64 * term(least / pulls.propensity)).sum()
     };
     let total = sum(&pulls, |weight| weight);
@@ -49,7 +49,7 @@ pub(super) fn weigh(mut pulls: Vec<Pulls>) -> (Vec<(f64, u64)>, f64) {
         return (pulls.iter().map(|pulls| (pulls.reward, pulls.count)).collect(), total);
     }
     let share =
-        |same: &[Pulls]| (sum(same, |weight| weight) / total * WEIGHTED_PULLS).round().max(1.0) as u64;
+        |same: &[AlikePulls]| (sum(same, |weight| weight) / total * WEIGHTED_PULLS).round().max(1.0) as u64;
     let rewards = pulls.chunk_by(|a, b| a.reward == b.reward).map(|same| (same[0].reward, share(same)));
     (rewards.collect(), total * total / sum(&pulls, |weight| weight * weight))
 }

@@ -1,7 +1,7 @@
 //! A chart laid out as a drawing: its caption, axes, marks and legend.
 
 use super::legend::legend;
-use super::scale::Scale;
+use super::scale::AxisScale;
 use super::{Chart, Mark};
 use crate::report::drawing::{Anchor, Colour, Drawing, Font, Layer, Position, Shape, Text};
 use itertools::{Itertools, chain};
@@ -37,8 +37,8 @@ pub struct Plot<'a> {
 
 /// The rectangle within the axes, and the values that it spans.
 pub(super) struct Frame<'a> {
-    pub x: Scale<'a>,
-    pub y: Scale<'a>,
+    pub x: AxisScale<'a>,
+    pub y: AxisScale<'a>,
     pub left: f64,
     pub right: f64,
     pub top: f64,
@@ -64,8 +64,8 @@ impl Chart {
         let points = data.flat_map(|series| &series.points);
         // On a log axis, an interval that nearly reaches zero would take up all the room.
         let bands = points.clone().filter(|_| !self.y.log).filter_map(|point| point.band).flatten();
-        let x = Scale::tight(&self.x, points.clone().map(|point| point.x));
-        let y = Scale::tight(&self.y, points.map(|point| point.y).chain(bands)).rounded();
+        let x = AxisScale::tight(&self.x, points.clone().map(|point| point.x));
+        let y = AxisScale::tight(&self.y, points.map(|point| point.y).chain(bands)).rounded();
         // Most figures share the least margin, and so line up.
         let widest = y.ticks().iter().map(|(_, label)| TICK.width(label)).fold(42.0, f64::max);
         Frame {

@@ -11,7 +11,7 @@ const SLACK: f64 = 1e-6;
 /// The width in pixels of a digit of a tick's label.
 const DIGIT_WIDTH: f64 = 7.7;
 
-pub struct Scale<'a> {
+pub struct AxisScale<'a> {
     axis: &'a Axis,
     pub low: f64,
     pub high: f64,
@@ -19,7 +19,7 @@ pub struct Scale<'a> {
     step: f64,
 }
 
-impl<'a> Scale<'a> {
+impl<'a> AxisScale<'a> {
     /// The range that just holds the values, and is never empty.
     pub fn tight(axis: &'a Axis, values: impl Iterator<Item = f64>) -> Self {
         let values = values.chain(axis.includes.iter().copied());
@@ -112,14 +112,14 @@ mod tests {
             (Axis::log(""), [-1.0, 30.0], "10 100"),
             (Axis::log(""), [1.0, 1e12], "1 100 10k 1M 100M 10B 1T"),
         ] {
-            assert_eq!(labels(Scale::tight(&axis, values.into_iter()).rounded().ticks()), expected);
+            assert_eq!(labels(AxisScale::tight(&axis, values.into_iter()).rounded().ticks()), expected);
         }
     }
 
     #[test]
     fn a_horizontal_axis_has_labels_that_fit() {
         let across =
-            |axis, values: [f64; 2]| labels(Scale::tight(&axis, values.into_iter()).ticks_across(380.0));
+            |axis, values: [f64; 2]| labels(AxisScale::tight(&axis, values.into_iter()).ticks_across(380.0));
         assert_eq!(across(Axis::log(""), [20.0, 60.0]), "20 30 40 50 60");
         assert_eq!(across(Axis::linear(""), [1e6, 1e6 + 0.5]), "1M 1000000.2 1000000.4");
     }

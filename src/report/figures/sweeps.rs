@@ -3,7 +3,7 @@
 use super::Figure;
 use crate::report::cell::CellResult;
 use crate::report::chart::{Axis, Chart, MOST_SERIES, Mark, Palette, Point, Series};
-use crate::report::measures::{self, DECIDES, FALSE_POSITIVES, Measure, TIME_TO_DECIDE};
+use crate::report::measures::{self, DECIDES, FALSE_POSITIVES, ReportColumn, TIME_TO_DECIDE};
 use crate::report::ranking::Ranking;
 use crate::report::spaced;
 use crate::report::text::{capitalized, count};
@@ -65,7 +65,7 @@ impl Sweeps {
 }
 
 /// Each panel has its own, since environments differ in their rewards and in what regret means.
-fn measures_of(ranking: &Ranking) -> impl Iterator<Item = (Measure, AxisFromLabel)> {
+fn measures_of(ranking: &Ranking) -> impl Iterator<Item = (ReportColumn, AxisFromLabel)> {
     let all: [(_, AxisFromLabel); _] = [
         (measures::regret(ranking), Axis::with_zero),
         (measures::pick(ranking), Axis::share),
@@ -120,7 +120,7 @@ fn drawn_lines<'a, 'b>(lines: &'b [Vec<&'a SweptCell<'a>>]) -> (Vec<&'b Vec<&'a 
 fn chart(
     name: &str,
     lines: &[&Vec<&SweptCell>],
-    measure: Measure,
+    measure: ReportColumn,
     y: Axis,
     palette: &mut Palette,
 ) -> Option<Chart> {
@@ -145,7 +145,12 @@ fn chart(
 }
 
 /// It has the style of its best member. A strategy that the sweep does not touch is level between the `ends`.
-fn series(line: &[&SweptCell], ends: [f64; 2], measure: Measure, palette: &mut Palette) -> Option<Series> {
+fn series(
+    line: &[&SweptCell],
+    ends: [f64; 2],
+    measure: ReportColumn,
+    palette: &mut Palette,
+) -> Option<Series> {
     let (mark, placed) = match line[0].x {
         Some(_) => {
             (Mark::Dots, line.iter().filter_map(|member| Some((member.x?, member.result))).collect_vec())

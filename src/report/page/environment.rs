@@ -16,7 +16,7 @@ use maud::{Markup, html};
 
 pub const MOST_ROWS: usize = 100;
 
-pub struct EnvironmentSection<'a> {
+pub struct EnvironmentChapter<'a> {
     pub ranking: &'a Ranking<'a>,
     /// Each listed strategy's regret minus the leader's.
     pub differences: Vec<Option<Estimate>>,
@@ -27,7 +27,7 @@ pub struct EnvironmentSection<'a> {
     figures: Option<EnvironmentFigures>,
 }
 
-impl<'a> EnvironmentSection<'a> {
+impl<'a> EnvironmentChapter<'a> {
     /// `risk` is that of each comparison. It has figures only if it is given a `palette`.
     pub fn new(
         ranking: &'a Ranking<'a>,

@@ -1,7 +1,7 @@
 //! `report.html`, and the file of each figure in it.
 
 use super::document;
-use super::environment::{EnvironmentSection, MOST_ROWS};
+use super::environment::{EnvironmentChapter, MOST_ROWS};
 use crate::error::Result;
 use crate::report::chart::{MOST_SERIES, Mark, Palette, Size};
 use crate::report::drawing::Format;
@@ -102,19 +102,19 @@ impl PageState<'_> {
     }
 }
 
-fn sections<'a>(rankings: &'a [Ranking<'a>], palette: &mut Palette) -> Result<Vec<EnvironmentSection<'a>>> {
+fn sections<'a>(rankings: &'a [Ranking<'a>], palette: &mut Palette) -> Result<Vec<EnvironmentChapter<'a>>> {
     let widest = rankings.iter().map(|ranking| ranking.results.len()).max().unwrap_or(1);
     let (places, risk) = (Vec::from_iter(0..rankings.len()), risk_of_each_pair(rankings));
     let listed = spaced(&places, (MOST_CELLS_LISTED / widest.min(MOST_ROWS)).min(MOST_ENVIRONMENTS_LISTED));
     let drawn = spaced(&listed, (MOST_CELLS_DRAWN / widest.min(MOST_SERIES)).min(MOST_ENVIRONMENTS_DRAWN));
     let section = |place: &&usize| {
         let palette = drawn.contains(&place).then_some(&mut *palette);
-        EnvironmentSection::new(&rankings[**place], **place + 1, risk, palette)
+        EnvironmentChapter::new(&rankings[**place], **place + 1, risk, palette)
     };
     listed.iter().map(section).collect()
 }
 
-fn answer(sections: &[EnvironmentSection], environments: usize) -> Markup {
+fn answer(sections: &[EnvironmentChapter], environments: usize) -> Markup {
     let compared = sections.iter().map(|section| (section.ranking, &section.differences[..])).collect_vec();
     let mut differences = sections.iter().flat_map(|section| section.differences.iter().flatten());
     let has_intervals = differences.any(|difference| difference.margin.is_some());

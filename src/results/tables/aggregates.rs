@@ -3,7 +3,7 @@
 use super::{Column, Sink, Table, labelled};
 use crate::error::Result;
 use crate::results::measures::{self, Sample};
-use crate::results::totals::{Point, Points, Scale, Sum, Totals, TotalsLayout};
+use crate::results::totals::{CurveTotals, RoundTotals, Scale, Sum, Totals, TotalsLayout};
 use crate::spec::{Cell, Study};
 use itertools::izip;
 use std::borrow::Cow;
@@ -40,7 +40,7 @@ impl Aggregates<'_> {
             .collect();
         let regrets = &mut samples[0];
         let last = QUANTILES.map(|(_, share)| regrets.quantile(share));
-        let mut segment = Cow::Owned(Points::default());
+        let mut segment = Cow::Owned(CurveTotals::default());
         for (rounds, next) in self.layout.rounds.chunks(self.layout.segment_rounds()).zip(&self.totals.curve)
         {
             segment = next.points();
@@ -48,18 +48,19 @@ impl Aggregates<'_> {
             emit(Table::Curves, [vec![Column::integers("round", rounds.iter().copied())], curves].concat())?;
             emit(Table::Pulls, self.pulls(rounds, &segment.pulls))?;
         }
-        let Points { points, pulls } = &*segment;
+        let CurveTotals { points, pulls } = &*segment;
         emit(Table::Arms, self.arms(&pulls[pulls.len() - self.layout.arms..]))?;
         emit(Table::Summary, self.summary(&points[points.len() - 1], &last, &mut samples))
     }
 
     /// `last` has the quantiles at the horizon, where they are known exactly.
-    fn curves(&self, rounds: &[u64], points: &[Point], last: &[Option<f64>]) -> Vec<Column> {
+    fn curves(&self, rounds: &[u64], points: &[RoundTotals], last: &[Option<f64>]) -> Vec<Column> {
         let (layout, trials) = (&self.layout, self.totals.trials);
-        let column = |name, value: &dyn Fn(u64, &Point) -> Option<f64>| {
+        let column = |name, value: &dyn Fn(u64, &RoundTotals) -> Option<f64>| {
             Column::floats(name, rounds.iter().zip(points).map(|(&round, point)| value(round, point)))
         };
-        let sd = |round, point: &Point| point.regret.sd(point.regret_squared, trials, layout.gaps(round));
+        let sd =
+            |round, point: &RoundTotals| point.regret.sd(point.regret_squared, trials, layout.gaps(round));
         let mut columns = vec![
             column("regret_mean", &|round, point| {
                 let mean = point.regret.mean(trials, layout.gaps(round));
@@ -117,7 +118,7 @@ impl Aggregates<'_> {
         ]
     }
 
-    fn summary(&self, last: &Point, quantiles: &[Option<f64>], samples: &mut [Sample]) -> Vec<Column> {
+    fn summary(&self, last: &RoundTotals, quantiles: &[Option<f64>], samples: &mut [Sample]) -> Vec<Column> {
         let horizon = self.cell.environment.horizon;
         let mut columns = vec![
             Column::repeated_text("kind", Some(&self.cell.strategy.kind), 1),

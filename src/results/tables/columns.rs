@@ -114,7 +114,7 @@ impl Values {
         match &self.slice(row..row + 1) {
             Self::Floats(value) if !value[0].is_nan() => format!("{:?}", value[0]),
             Self::Integers(value) if value[0] != NO_INTEGER => value[0].to_string(),
-            Self::Text(runs) if let Some(text) = &runs[0].0 => format!("{text:?}"),
+            Self::Text(runs) => runs[0].0.as_ref().map_or("null".into(), |text| format!("{text:?}")),
             _ => "null".into(),
         }
     }

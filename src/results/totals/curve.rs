@@ -10,7 +10,7 @@ use std::borrow::Cow;
 
 /// Aggregates at one round.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Point {
+pub struct RoundTotals {
     pub regret: Sum,
     pub regret_squared: Sum,
     pub regrets: Histogram,
@@ -22,8 +22,8 @@ pub struct Point {
 
 /// Aggregates at some consecutive recorded rounds.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Points {
-    pub points: Vec<Point>,
+pub struct CurveTotals {
+    pub points: Vec<RoundTotals>,
     /// Pulls so far, by round and then arm.
     pub pulls: Vec<u128>,
 }
@@ -31,13 +31,13 @@ pub struct Points {
 /// It is always saved compressed.
 #[derive(Clone)]
 pub enum Segment {
-    Plain(Points),
+    Plain(CurveTotals),
     Compressed(Vec<u8>),
 }
 
-impl Points {
+impl CurveTotals {
     pub fn new(rounds: usize, arms: usize) -> Self {
-        Self { points: vec![Point::default(); rounds], pulls: vec![0; rounds * arms] }
+        Self { points: vec![RoundTotals::default(); rounds], pulls: vec![0; rounds * arms] }
     }
 
     fn merge(&mut self, other: &Self) {
@@ -63,7 +63,7 @@ impl Points {
 }
 
 impl Segment {
-    pub fn points(&self) -> Cow<'_, Points> {
+    pub fn points(&self) -> Cow<'_, CurveTotals> {
         match self {
             Self::Plain(points) => Cow::Borrowed(points),
             Self::Compressed(bytes) => {
@@ -90,7 +90,7 @@ impl Segment {
     /// The memory that this holds.
     pub fn bytes(&self) -> usize {
         match self {
-            Self::Plain(Points { points, pulls }) => {
+            Self::Plain(CurveTotals { points, pulls }) => {
                 let histograms: usize = points.iter().map(|point| point.regrets.bytes()).sum();
                 histograms + size_of_val(&**points) + size_of_val(&**pulls)
             }

@@ -1,6 +1,6 @@
 //! The shape and the scales of a cell's totals.
 
-use super::{DetailRow, Point, Scale};
+use super::{DetailRow, RoundTotals, Scale};
 use crate::engine::Simulation;
 use crate::results::measures;
 use crate::spec::{Cell, Study};
@@ -84,7 +84,7 @@ impl TotalsLayout {
     }
 
     fn plain_bytes_per_round(&self, trials: u64) -> u64 {
-        (size_of::<Point>() + 16 * self.arms) as u64 + 6 * trials.min(2048)
+        (size_of::<RoundTotals>() + 16 * self.arms) as u64 + 6 * trials.min(2048)
     }
 
     /// How many rounds up to `round` are recorded.

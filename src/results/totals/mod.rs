@@ -6,7 +6,7 @@ mod layout;
 mod recorder;
 mod sum;
 
-pub use curve::{Point, Points};
+pub use curve::{CurveTotals, RoundTotals};
 pub use layout::TotalsLayout;
 pub use recorder::record;
 pub use sum::{Scale, Sum};

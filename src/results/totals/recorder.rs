@@ -1,7 +1,7 @@
 //! The observer that adds trials to their cell's totals and rows.
 
 use super::curve::Segment;
-use super::{Arm, DetailRow, Errors, Points, Rows, Scale, Totals, TotalsLayout};
+use super::{Arm, CurveTotals, DetailRow, Errors, Rows, Scale, Totals, TotalsLayout};
 use crate::engine::{Observer, Outcome, Simulation, Snapshot};
 use crate::error::Result;
 use crate::results::measures::{self, MeasureTotal};
@@ -22,7 +22,7 @@ pub fn record(
     for trials in trials.chunks(if compresses { simulation.width() } else { trials.len() }) {
         let segments = layout.rounds.len().div_ceil(layout.segment_rounds());
         let totals = Totals {
-            curve: vec![Segment::Plain(Points::default()); segments],
+            curve: vec![Segment::Plain(CurveTotals::default()); segments],
             arms: vec![Arm::default(); layout.arms],
             measures: vec![MeasureTotal::default(); measures::ALL.len()],
             ..Totals::default()
@@ -81,7 +81,8 @@ impl Observer for Recorder<'_> {
             unreachable!("each trial is seen once")
         };
         if segment.points.is_empty() {
-            *segment = Points::new((layout.rounds.len() - index).min(1 << self.segment_bits), layout.arms);
+            *segment =
+                CurveTotals::new((layout.rounds.len() - index).min(1 << self.segment_bits), layout.arms);
         }
         let (point, pulls) = (&mut segment.points[place], &mut segment.pulls[place * layout.arms..]);
         vectorized!(self.set, {

@@ -42,7 +42,7 @@ pub struct LaneError {
     pub reason: PolicyError,
 }
 
-/// For a rule that pulls the arms in state, and then commits to one.
+/// For a rule that pulls the arms in turn, and then commits to one.
 pub struct Commitment<'a> {
     /// The number of rewards that it waits for.
     pub after_rewards: u64,

@@ -12,7 +12,7 @@ pub struct ScoreLine {
 
 /// The outcome among some arms.
 #[derive(Clone, Copy)]
-pub struct Node {
+pub struct TreeNode {
     pub best: ScoreLine,
     /// The arms that have the best entry, and how many of those came from the left.
     pub tied: u32,
@@ -21,7 +21,7 @@ pub struct Node {
     pub valid_until: f64,
 }
 
-impl Node {
+impl TreeNode {
     pub fn of(best: ScoreLine) -> Self {
         Self { best, tied: 1, tied_on_left: 0, valid_until: f64::INFINITY }
     }
@@ -58,14 +58,14 @@ pub struct NodeRows {
 
 impl NodeRows {
     pub fn new() -> Self {
-        let (doubles, counts) = (Row::of(0.0), Row::of(0));
-        Self { base: doubles, slope: Row::of(0.0), tied: counts, tied_on_left: counts, valid_until: doubles }
+        let (zeros, counts) = (Row::of(0.0), Row::of(0));
+        Self { base: zeros, slope: Row::of(0.0), tied: counts, tied_on_left: counts, valid_until: zeros }
     }
 
     #[inline(always)]
-    pub fn get(&self, at: usize) -> Node {
+    pub fn get(&self, at: usize) -> TreeNode {
         let best = ScoreLine { base: self.base[at], slope: self.slope[at] };
-        Node {
+        TreeNode {
             best,
             tied: self.tied[at],
             tied_on_left: self.tied_on_left[at],
@@ -74,7 +74,7 @@ impl NodeRows {
     }
 
     #[inline(always)]
-    pub fn set(&mut self, at: usize, Node { best, tied, tied_on_left, valid_until }: Node) {
+    pub fn set(&mut self, at: usize, TreeNode { best, tied, tied_on_left, valid_until }: TreeNode) {
         (self.base[at], self.slope[at], self.valid_until[at]) = (best.base, best.slope, valid_until);
         (self.tied[at], self.tied_on_left[at]) = (tied, tied_on_left);
     }

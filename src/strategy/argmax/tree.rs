@@ -3,7 +3,7 @@
 //! Each lane has a binary tree of matches. Those above an arm are played again when it changes, and
 //! any other when the level passes the point at which its two lines cross.
 
-use super::node::{Node, NodeRows, ScoreLine};
+use super::node::{NodeRows, ScoreLine, TreeNode};
 use crate::random::Lanes;
 use crate::simd::math::below;
 use crate::simd::{Grid, Row, vectorized};
@@ -13,7 +13,7 @@ use itertools::izip;
 /// The lanes go up or down their trees together, so that they wait for statistics together.
 pub struct Trees {
     /// Each lane's tree, with its root at 1 and its arms from `leaves` on.
-    nodes: Grid<Node>,
+    nodes: Grid<TreeNode>,
     leaves: usize,
     level: f64,
     /// Whether the nodes above the arms are out of date.
@@ -32,8 +32,10 @@ impl Trees {
     /// Every arm must then be entered.
     pub fn new(&Lanes { arms, width, .. }: &Lanes) -> Self {
         let leaves = arms.next_power_of_two();
-        let nodes =
-            Grid::new(width * tree_size(leaves), Node::of(ScoreLine { base: f64::NEG_INFINITY, slope: 0.0 }));
+        let nodes = Grid::new(
+            width * tree_size(leaves),
+            TreeNode::of(ScoreLine { base: f64::NEG_INFINITY, slope: 0.0 }),
+        );
         let paths = Paths { places: Row::of(0), ours: NodeRows::new(), theirs: NodeRows::new() };
         Self { nodes, leaves, level: 0.0, is_unplayed: true, paths: Box::new(paths) }
     }
@@ -45,7 +47,7 @@ impl Trees {
         self.is_unplayed |= changed.is_one_arm;
         for lane in changed.lanes() {
             let place = self.leaves as u32 + changed.slots[lane] / changed.width as u32;
-            let leaf = Node::of(line(changed.stats(lane)));
+            let leaf = TreeNode::of(line(changed.stats(lane)));
             self.nodes[lane * tree_size(self.leaves) + place as usize] = leaf;
             self.paths.places[lane] = place;
             self.paths.ours.set(lane, leaf);
@@ -111,7 +113,7 @@ impl Trees {
         self.tree(lane)[self.leaves..].iter().map(|leaf| leaf.best)
     }
 
-    fn tree(&self, lane: usize) -> &[Node] {
+    fn tree(&self, lane: usize) -> &[TreeNode] {
         &self.nodes[lane * tree_size(self.leaves)..][..2 * self.leaves]
     }
 }
@@ -121,11 +123,11 @@ fn tree_size(leaves: usize) -> usize {
     2 * leaves + 10
 }
 
-fn play(tree: &mut [Node], place: usize, level: f64) {
+fn play(tree: &mut [TreeNode], place: usize, level: f64) {
     tree[place] = tree[2 * place].against(tree[2 * place + 1], true, level);
 }
 
-fn replay(tree: &mut [Node], place: usize, level: f64) {
+fn replay(tree: &mut [TreeNode], place: usize, level: f64) {
     if tree[place].valid_until <= level {
         replay(tree, 2 * place, level);
         replay(tree, 2 * place + 1, level);

@@ -50,7 +50,7 @@ fn build(setup @ &Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Probabilitie
 }
 
 impl BayesUcb {
-    /// Sets each lane's floor, which its highest quantile is sure to radius, and gives the lanes in
+    /// Sets each lane's floor, which its highest quantile is sure to reach, and gives the lanes in
     /// which more than one may.
     #[inline(always)]
     fn contested(&self, scores: &[f64], floors: &mut [f64]) -> Mask {

@@ -94,7 +94,7 @@ impl Probabilities for GaussianThompson {
         if top.is_infinite() {
             return self.scan.probabilities(&*self.centres, lane);
         }
-        // A narrower posterior would fall between the doubles at its distance from the top.
+        // A narrower posterior would fall between the `f64` values at its distance from the top.
         let posterior = |(centre, sd)| Gaussian { mean: centre - top, sd: max(sd, 1e-9 * (top - centre)) };
         chances_of_being_best(
             &centres.zip(self.spreads.lane(lane, self.width)).map(posterior).collect::<Vec<_>>(),

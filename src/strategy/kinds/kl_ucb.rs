@@ -40,7 +40,7 @@ fn build(setup @ &Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Probabilitie
     })
 }
 
-/// With more room than this, a bound is 1 to any precision, and a single would overflow.
+/// With more room than this, a bound is 1 to any precision, and an `f32` would overflow.
 const MOST_ROOM: f64 = 1e24;
 
 /// The equation kl(p, q) = `room`, for y = ln((1 - p) / (1 - q)). It is convex in y.
@@ -151,7 +151,7 @@ mod tests {
                 if n * kl(mean, q) > level { (low, q) } else { (q, high) }
             };
             let exact = (0..100).fold((mean, 1.0), halve).0;
-            // A few steps of a single, on the scale of the distance to the nearer end.
+            // A few steps of an `f32`, on the scale of the distance to the nearer end.
             let allowed = 1e-6 * (exact - mean + mean.min(1.0 - mean));
             assert!((ours - exact).abs() <= allowed, "mean {mean}, n {n}, level {level}: {ours} for {exact}");
         }

@@ -82,7 +82,7 @@ pub(super) fn decode_column(
 /// Whatever an `f64` cannot hold exactly becomes text. So do dates, which are labels and never rewards.
 fn cells(arrays: &[Box<dyn Array>], dtype: &ArrowDataType) -> Cells {
     use ArrowDataType::*;
-    let single = |value: f64| zmij::Buffer::new().format(value as f32).to_owned();
+    let as_f32 = |value: f64| zmij::Buffer::new().format(value as f32).to_owned();
     match dtype {
         Boolean => numbers(each::<BooleanArray>(arrays).flatten(), |value| (value == 1.0).to_string()),
         Int8 => integers::<i8>(arrays),
@@ -93,8 +93,8 @@ fn cells(arrays: &[Box<dyn Array>], dtype: &ArrowDataType) -> Cells {
         UInt16 => integers::<u16>(arrays),
         UInt32 => integers::<u32>(arrays),
         UInt64 => integers::<u64>(arrays),
-        Float16 => numbers(each::<Float16Array>(arrays).flatten().map(|value| value.copied()), single),
-        Float32 => numbers(values::<f32>(arrays), single),
+        Float16 => numbers(each::<Float16Array>(arrays).flatten().map(|value| value.copied()), as_f32),
+        Float32 => numbers(values::<f32>(arrays), as_f32),
         Float64 => numbers(values::<f64>(arrays), |value| zmij::Buffer::new().format(value).to_owned()),
         &Decimal(_, scale) => text(values::<i128>(arrays), |digits| decimal(digits, scale)),
         &Decimal256(_, scale) => text(values::<i256>(arrays), |digits| decimal(digits.0, scale)),

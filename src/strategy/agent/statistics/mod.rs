@@ -168,7 +168,7 @@ impl Statistics {
         }
     }
 
-    /// Adds `rounds` rewards in each lane at once. Only a statistics that never fades can.
+    /// Adds `rounds` rewards in each lane at once. Only a strategy that never forgets can.
     pub(super) fn add_batch(&mut self, rounds: u64, tallies: &TallyGrid) {
         self.counter.add_batch(tallies);
         self.learnt += rounds;
@@ -178,7 +178,7 @@ impl Statistics {
     /// Tells `refresh` of every arm.
     pub(super) fn each_arm(&mut self, mut refresh: impl FnMut(&ChangedArms)) {
         let (changed, initial) = (&mut *self.scratch, self.initial);
-        // A fading statistics keeps means, and the others keep sums.
+        // A step size and a discount keep means. The others keep sums.
         let (counts, values, are_means) = match &mut self.fading {
             Fading::Discount { counts, means, .. } => (&*counts, &*means, true),
             Fading::StepSize { means, .. } => (&self.counter.all().n, &*means, true),

@@ -5,7 +5,7 @@ use crate::strategy::agent::Exploration;
 use crate::strategy::fused::{Floats, FusedRule, Integers, Packed, PackedArm, TopTwo, TrialVector, select};
 use fearless_simd::prelude::*;
 
-pub struct Vector<T: Packed, S: Simd> {
+pub struct GreedyVector<T: Packed, S: Simd> {
     simd: S,
     /// Each arm, with its mean at the last scan.
     arms: Vec<(PackedArm<T, S>, Floats<T, S>)>,
@@ -17,13 +17,13 @@ pub struct Vector<T: Packed, S: Simd> {
 }
 
 impl FusedRule for Draws {
-    type Vector<T: Packed, S: Simd> = Vector<T, S>;
+    type Vector<T: Packed, S: Simd> = GreedyVector<T, S>;
 
     #[inline(always)]
     fn play_round<T: Packed, S: Simd>(
         &mut self,
         round: u64,
-        vectors: &mut [Vector<T, S>],
+        vectors: &mut [GreedyVector<T, S>],
         reward_bits: &[u32],
     ) {
         let ((exploration, tie_bits), len) =
@@ -38,7 +38,7 @@ impl FusedRule for Draws {
     }
 }
 
-impl<T: Packed, S: Simd> TrialVector<T, S> for Vector<T, S> {
+impl<T: Packed, S: Simd> TrialVector<T, S> for GreedyVector<T, S> {
     #[inline(always)]
     fn new(simd: S, packed: Vec<PackedArm<T, S>>) -> Self {
         let (first, zero) = (T::integer(simd, 0), T::float(simd, 0.0));
@@ -64,7 +64,7 @@ impl<T: Packed, S: Simd> TrialVector<T, S> for Vector<T, S> {
     }
 }
 
-impl<T: Packed, S: Simd> Vector<T, S> {
+impl<T: Packed, S: Simd> GreedyVector<T, S> {
     #[inline(always)]
     fn pull(&mut self, exploration: Exploration, reward_bits: &[u32]) {
         let (simd, leader, bits) = (self.simd, self.leader, T::integers(self.simd, reward_bits));

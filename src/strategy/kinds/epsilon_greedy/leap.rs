@@ -14,16 +14,16 @@ const ROUNDS_BEFORE_MIXING: u64 = 1 << 15;
 /// About how many stepped rounds one span of the leader's costs.
 const SPAN_COST: f64 = 60.0;
 
-pub const LEAP: LeapRecord = LeapRecord { earliest: 1 << 15, build: Greedy::boxed };
+pub const LEAP: LeapRecord = LeapRecord { earliest: 1 << 15, build: GreedyLeaper::boxed };
 
-struct Greedy {
+struct GreedyLeaper {
     epsilon: Epsilon,
     initial: f64,
     at_random: bool,
     eager: bool,
 }
 
-impl Greedy {
+impl GreedyLeaper {
     fn boxed(strategy: &Strategy, _: usize) -> Box<dyn Leaper> {
         let (initial, at_random) = (strategy.initial(), strategy.breaks_ties_at_random());
         Box::new(Self { epsilon: Epsilon::of(strategy), initial, at_random, eager: false })
@@ -72,7 +72,7 @@ impl Greedy {
     }
 }
 
-impl Leaper for Greedy {
+impl Leaper for GreedyLeaper {
     fn begin(&mut self, trial: &dyn LeapingTrial, eager: bool) -> bool {
         self.eager = eager;
         let (leader, arms) = (best_of(self.means(trial), None), trial.tallies().len() as f64);

@@ -1,7 +1,7 @@
 //! From an expression to nodes, with as little as possible left to do in each round.
 
 use super::draws::Sampler;
-use super::node::Node;
+use super::node::FormulaNode;
 use crate::expression::Expression::{self, Call, Draw, Name, Number};
 use crate::expression::Function::{Abs, Add, Ceil, Divide, Exp, Floor, Ln, Max, Multiply, Power, Sqrt};
 use crate::simd::Grid;
@@ -12,11 +12,13 @@ const ARM: u8 = 1;
 const ROUND: u8 = 2;
 const BOTH: u8 = ARM | ROUND;
 
-pub fn compile(index: &Expression, setup: &Setup) -> Node {
+pub fn compile(index: &Expression, setup: &Setup) -> FormulaNode {
     let (mut compiler, index) = (Compiler { setup, draws: 0 }, rewrite(index, true));
     match compiler.spread(&index) {
         // Adding 0 gives the root values of its own.
-        root @ Node::BestMean => Node::Call(Add, vec![root, Node::Number(0.0)], setup.lanes.grid(0.0)),
+        root @ FormulaNode::BestMean => {
+            FormulaNode::Call(Add, vec![root, FormulaNode::Number(0.0)], setup.lanes.grid(0.0))
+        }
         root => root,
     }
 }
@@ -79,30 +81,34 @@ struct Compiler<'a> {
 
 impl Compiler<'_> {
     /// A node with a value for each slot.
-    fn spread(&mut self, part: &Expression) -> Node {
+    fn spread(&mut self, part: &Expression) -> FormulaNode {
         let lanes = self.setup.lanes;
         match scope(part) {
             BOTH => self.node(part, lanes.arms * lanes.width),
-            ROUND => Node::Call(Add, vec![self.node(part, 0), self.spread(&Number(0.0))], lanes.grid(0.0)),
-            _ => Node::Kept(Box::new(self.node(part, lanes.width)), lanes.grid(0.0)),
+            ROUND => {
+                FormulaNode::Call(Add, vec![self.node(part, 0), self.spread(&Number(0.0))], lanes.grid(0.0))
+            }
+            _ => FormulaNode::Kept(Box::new(self.node(part, lanes.width)), lanes.grid(0.0)),
         }
     }
 
     /// A node for `len` slots: all of them, or the row of those that changed.
-    fn node(&mut self, part: &Expression, len: usize) -> Node {
+    fn node(&mut self, part: &Expression, len: usize) -> FormulaNode {
         let Setup { strategy, problem, lanes, .. } = self.setup;
         match part {
-            Number(number) => Node::Number(*number),
+            Number(number) => FormulaNode::Number(*number),
             Name(name, _) => match name.as_str() {
-                "mean" => Node::ArmStats(|changed| &*changed.mean),
-                "n" => Node::ArmStats(|changed| &*changed.n),
-                "sum" => Node::ArmStats(|changed| &*changed.sum),
-                "variance" => Node::ArmStats(|changed| &*changed.variance),
-                "t" => Node::T,
-                "best_mean" => Node::BestMean,
-                "arms" => Node::Number(problem.arms as f64),
-                "horizon" => Node::Number(problem.horizon as f64),
-                variable => Node::Number(strategy.variables.get(variable).copied().unwrap_or(f64::NAN)),
+                "mean" => FormulaNode::ArmStats(|changed| &*changed.mean),
+                "n" => FormulaNode::ArmStats(|changed| &*changed.n),
+                "sum" => FormulaNode::ArmStats(|changed| &*changed.sum),
+                "variance" => FormulaNode::ArmStats(|changed| &*changed.variance),
+                "t" => FormulaNode::T,
+                "best_mean" => FormulaNode::BestMean,
+                "arms" => FormulaNode::Number(problem.arms as f64),
+                "horizon" => FormulaNode::Number(problem.horizon as f64),
+                variable => {
+                    FormulaNode::Number(strategy.variables.get(variable).copied().unwrap_or(f64::NAN))
+                }
             },
             Call(function, arguments) => {
                 let is_mixed = scope(part) == BOTH;
@@ -111,12 +117,12 @@ impl Compiler<'_> {
                     _ => self.node(argument, len),
                 };
                 let values = Grid::new(if scope(part) & ARM == 0 { 0 } else { len }, 0.0);
-                Node::Call(*function, arguments.iter().map(argument).collect(), values)
+                FormulaNode::Call(*function, arguments.iter().map(argument).collect(), values)
             }
             Draw(draw, arguments, _) => {
                 self.draws += 1;
                 let sampler = Box::new(Sampler::new(*draw, &lanes.branch(self.draws)));
-                Node::Draw(
+                FormulaNode::Draw(
                     sampler,
                     arguments.iter().map(|argument| self.spread(argument)).collect(),
                     lanes.grid(0.0),

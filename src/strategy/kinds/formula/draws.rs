@@ -1,6 +1,6 @@
 //! A formula's random draws.
 
-use super::node::Value;
+use super::node::Operand;
 use crate::expression::Draw;
 use crate::random::{Betas, Lanes, Normals, Proposal, Purpose, RandomBits, SmallShapes};
 use crate::simd::math::{exp, max, min, uniform};
@@ -25,7 +25,7 @@ impl Sampler {
         }
     }
 
-    pub fn draw(&mut self, set: InstructionSet, arguments: [Value; 2], values: &mut [f64]) {
+    pub fn draw(&mut self, set: InstructionSet, arguments: [Operand; 2], values: &mut [f64]) {
         match (self, arguments) {
             (Self::Uniform(bits), _) => {
                 let bits = bits.draw();
@@ -35,7 +35,7 @@ impl Sampler {
                 let normals = normals.draw();
                 vectorized!(set, izip!(&mut *values, normals).for_each(|(value, &z)| *value = f64::from(z)));
             }
-            (Self::Beta(betas, small), [Value::Many(a), Value::Many(b)]) => {
+            (Self::Beta(betas, small), [Operand::Many(a), Operand::Many(b)]) => {
                 draw_betas(set, betas, small, a, b, values)
             }
             (Self::Beta(..), _) => unreachable!("a draw's arguments are compiled to a value for each slot"),
@@ -43,7 +43,7 @@ impl Sampler {
     }
 }
 
-/// A shape that the sampler can take. A smaller one draws the same to double precision.
+/// A shape that the sampler can take. A smaller one draws the same to the precision of `f64`.
 #[inline(always)]
 fn tame(shape: f64) -> f64 {
     min(max(shape, 1e-30), MOST_SHAPE)

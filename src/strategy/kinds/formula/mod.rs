@@ -9,7 +9,7 @@ use crate::expression::{Expression, parse};
 use crate::simd::Mask;
 use crate::simd::{lane_max, lanes_in};
 use crate::strategy::LaneError;
-use node::{Node, Round, Value};
+use node::{FormulaNode, Operand, Round};
 
 /// What a formula may mention, besides the spec's variables.
 pub const NAMES: [&str; 8] = ["mean", "n", "sum", "variance", "t", "best_mean", "arms", "horizon"];
@@ -31,7 +31,7 @@ pub static KIND: Kind = Kind {
 
 struct Formula {
     set: InstructionSet,
-    index: Node,
+    index: FormulaNode,
     /// Only for a formula that mentions `best_mean`: each slot's mean, and its lane's best.
     means: Option<[Grid<f64>; 2]>,
     scan: Scan,
@@ -81,7 +81,7 @@ impl Rule for Formula {
             rest.chunks_exact_mut(self.width).for_each(|row| row.copy_from_slice(first));
             best
         });
-        let Value::Many(scores) =
+        let Operand::Many(scores) =
             self.index.evaluate(self.set, &Round { t: state.t, best_means, changed: None })
         else {
             unreachable!("a formula is compiled to a value for each slot")

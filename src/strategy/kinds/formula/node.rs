@@ -6,21 +6,21 @@ use crate::simd::{Grid, InstructionSet, Row, vectorized};
 use crate::strategy::agent::ChangedArms;
 use itertools::izip;
 
-pub enum Node {
+pub enum FormulaNode {
     Number(f64),
     T,
     BestMean,
     /// One of an arm's statistics. It appears only inside `Kept`.
     ArmStats(fn(&ChangedArms) -> &[f64]),
     /// A part that depends on an arm's own statistics alone, and so is worked out only when they change.
-    Kept(Box<Node>, Grid<f64>),
+    Kept(Box<FormulaNode>, Grid<f64>),
     /// The grid is empty where the arguments are the same for every slot.
-    Call(Function, Vec<Node>, Grid<f64>),
-    Draw(Box<Sampler>, Vec<Node>, Grid<f64>),
+    Call(Function, Vec<FormulaNode>, Grid<f64>),
+    Draw(Box<Sampler>, Vec<FormulaNode>, Grid<f64>),
 }
 
 #[derive(Clone, Copy)]
-pub enum Value<'a> {
+pub enum Operand<'a> {
     One(f64),
     Many(&'a [f64]),
 }
@@ -32,14 +32,14 @@ pub struct Round<'a> {
     pub changed: Option<&'a ChangedArms>,
 }
 
-impl Node {
+impl FormulaNode {
     pub fn refresh(&mut self, changed: &ChangedArms) {
         match self {
             Self::Kept(part, values) => {
                 let round = Round { t: f64::NAN, best_means: &[], changed: Some(changed) };
                 match part.evaluate(changed.set, &round) {
-                    Value::Many(row) => changed.store(values, row),
-                    Value::One(number) => changed.store(values, &*Row::of(number)),
+                    Operand::Many(row) => changed.store(values, row),
+                    Operand::One(number) => changed.store(values, &*Row::of(number)),
                 }
             }
             Self::Call(_, arguments, _) | Self::Draw(_, arguments, _) => {
@@ -49,27 +49,27 @@ impl Node {
         }
     }
 
-    pub fn evaluate<'a>(&'a mut self, set: InstructionSet, round: &Round<'a>) -> Value<'a> {
-        let pair = |arguments: &'a mut [Node]| {
+    pub fn evaluate<'a>(&'a mut self, set: InstructionSet, round: &Round<'a>) -> Operand<'a> {
+        let pair = |arguments: &'a mut [FormulaNode]| {
             let mut values = arguments.iter_mut().map(|argument| argument.evaluate(set, round));
-            [(); 2].map(|()| values.next().unwrap_or(Value::One(0.0)))
+            [(); 2].map(|()| values.next().unwrap_or(Operand::One(0.0)))
         };
         match self {
-            Self::Number(number) => Value::One(*number),
-            Self::T => Value::One(round.t),
-            Self::BestMean => Value::Many(round.best_means),
-            Self::ArmStats(row) => Value::Many(round.changed.map_or(&[], *row)),
-            Self::Kept(_, values) => Value::Many(values),
+            Self::Number(number) => Operand::One(*number),
+            Self::T => Operand::One(round.t),
+            Self::BestMean => Operand::Many(round.best_means),
+            Self::ArmStats(row) => Operand::Many(round.changed.map_or(&[], *row)),
+            Self::Kept(_, values) => Operand::Many(values),
             Self::Call(function, arguments, values) => match pair(arguments) {
-                [Value::One(a), Value::One(b)] => Value::One(function.apply(a, b)),
+                [Operand::One(a), Operand::One(b)] => Operand::One(function.apply(a, b)),
                 [a, b] => {
                     apply(set, *function, a, b, values);
-                    Value::Many(values)
+                    Operand::Many(values)
                 }
             },
             Self::Draw(sampler, arguments, values) => {
                 sampler.draw(set, pair(arguments), values);
-                Value::Many(values)
+                Operand::Many(values)
             }
         }
     }
@@ -84,7 +84,7 @@ impl Node {
     }
 }
 
-fn apply(set: InstructionSet, function: Function, a: Value, b: Value, values: &mut [f64]) {
+fn apply(set: InstructionSet, function: Function, a: Operand, b: Operand, values: &mut [f64]) {
     // Naming each function lets the compiler make a vector loop of it.
     macro_rules! loops {
         ($($name:ident)+) => {
@@ -99,20 +99,20 @@ fn apply(set: InstructionSet, function: Function, a: Value, b: Value, values: &m
 }
 
 #[inline(always)]
-fn map(a: Value, b: Value, values: &mut [f64], function: impl Fn(f64, f64) -> f64) {
+fn map(a: Operand, b: Operand, values: &mut [f64], function: impl Fn(f64, f64) -> f64) {
     match (a, b) {
-        (Value::One(a), Value::One(b)) => values.fill(function(a, b)),
-        (Value::Many(a), Value::One(b)) => {
+        (Operand::One(a), Operand::One(b)) => values.fill(function(a, b)),
+        (Operand::Many(a), Operand::One(b)) => {
             for (value, &a) in izip!(values, a) {
                 *value = function(a, b)
             }
         }
-        (Value::One(a), Value::Many(b)) => {
+        (Operand::One(a), Operand::Many(b)) => {
             for (value, &b) in izip!(values, b) {
                 *value = function(a, b)
             }
         }
-        (Value::Many(a), Value::Many(b)) => {
+        (Operand::Many(a), Operand::Many(b)) => {
             for (value, &a, &b) in izip!(values, a, b) {
                 *value = function(a, b)
             }

@@ -16,9 +16,9 @@ const RING_COST: f64 = 250.0;
 const SPAN_COST: f64 = 50.0;
 const PLAN_COST: f64 = 400.0;
 
-pub const LEAP: LeapRecord = LeapRecord { earliest: 1 << 13, build: Thompson::boxed };
+pub const LEAP: LeapRecord = LeapRecord { earliest: 1 << 13, build: ThompsonLeaper::boxed };
 
-struct Thompson {
+struct ThompsonLeaper {
     priors: Vec<[f64; 2]>,
     eager: bool,
     plan: Option<LeapPlan>,
@@ -37,7 +37,7 @@ struct LeapPlan {
     cost: f64,
 }
 
-impl Thompson {
+impl ThompsonLeaper {
     fn boxed(strategy: &Strategy, arms: usize) -> Box<dyn Leaper> {
         let draws = vec![0.0; arms];
         Box::new(Self { priors: strategy.priors(arms), eager: false, plan: None, rings: Vec::new(), draws })
@@ -158,7 +158,7 @@ impl Thompson {
     }
 }
 
-impl Leaper for Thompson {
+impl Leaper for ThompsonLeaper {
     fn begin(&mut self, trial: &dyn LeapingTrial, eager: bool) -> bool {
         // Planning itself is not worth it while the other arms have had a fifth of the rounds.
         let most_pulls = trial.tallies().iter().map(|tally| tally.n).fold(0.0, f64::max);

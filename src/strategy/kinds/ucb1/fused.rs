@@ -7,7 +7,7 @@ use crate::strategy::fused::{
 };
 use fearless_simd::prelude::*;
 
-pub struct Vector<T: Packed, S: Simd> {
+pub struct Ucb1Vector<T: Packed, S: Simd> {
     simd: S,
     arms: Vec<ScoredArm<T, S>>,
     pulled: Integers<T, S>,
@@ -31,13 +31,13 @@ struct Choice<T: Packed, S: Simd> {
 }
 
 impl<P> FusedRule for Ucb1<P> {
-    type Vector<T: Packed, S: Simd> = Vector<T, S>;
+    type Vector<T: Packed, S: Simd> = Ucb1Vector<T, S>;
 
     #[inline(always)]
     fn play_round<T: Packed, S: Simd>(
         &mut self,
         round: u64,
-        vectors: &mut [Vector<T, S>],
+        vectors: &mut [Ucb1Vector<T, S>],
         reward_bits: &[u32],
     ) {
         let (radius, tie_bits) = (self.radius.at(self.set, (round - 1) as i64 as f64), self.scan.ties.draw());
@@ -48,7 +48,7 @@ impl<P> FusedRule for Ucb1<P> {
     }
 }
 
-impl<T: Packed, S: Simd> TrialVector<T, S> for Vector<T, S> {
+impl<T: Packed, S: Simd> TrialVector<T, S> for Ucb1Vector<T, S> {
     #[inline(always)]
     fn new(simd: S, packed: Vec<PackedArm<T, S>>) -> Self {
         let mut arms = Vec::with_capacity(packed.len());
@@ -76,7 +76,7 @@ impl<T: Packed, S: Simd> TrialVector<T, S> for Vector<T, S> {
     }
 }
 
-impl<T: Packed, S: Simd> Vector<T, S> {
+impl<T: Packed, S: Simd> Ucb1Vector<T, S> {
     #[inline(always)]
     fn pull(&mut self, radius: f64, tie_bits: &[u32], reward_bits: &[u32]) {
         let (simd, radius) = (self.simd, T::float(self.simd, radius));
