@@ -11,14 +11,14 @@ pub fn binomial(stream: &mut Stream, n: u64, p: f64) -> u64 {
     } else if p > 0.5 {
         n - binomial(stream, n, 1.0 - p)
     } else if n <= 64 {
-        coins(stream, n, p)
+        bitwise_binomial(stream, n, p)
     } else {
         Margins::binomial(n as i64 as f64, p).draw(stream)
     }
 }
 
 /// Compares up to 64 uniforms with `p` at once, a binary digit at a time.
-fn coins(stream: &mut Stream, n: u64, mut p: f64) -> u64 {
+fn bitwise_binomial(stream: &mut Stream, n: u64, mut p: f64) -> u64 {
     let (mut undecided, mut heads) = (u64::MAX >> (64 - n), 0);
     while undecided != 0 && p > 0.0 {
         p *= 256.0;

@@ -85,7 +85,8 @@ const PICKS_BEST: ReportColumn = ReportColumn {
     name: "chance of picking the best",
     meaning: "The share of trials whose pick has the best true mean in the last round, with its 95% \
         interval. The pick is the arm that the strategy stopped on or committed to. A trial that did \
-        neither picks the best average among the rewards that it remembers.",
+        neither picks the best average of all its rewards, those still on their way included, or of the latest \
+        ones if the strategy forgets.",
     value: |result| rate(result, result.number("pick_correct_rate")?).filter(|_| result.arms_differ()),
 };
 

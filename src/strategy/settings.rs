@@ -111,7 +111,7 @@ impl Strategy {
         kind.or(self.settings.keys().find(|name| !is_known(name))).map(String::as_str)
     }
 
-    /// About the most statistics that the rule keeps for one arm of one trial.
+    /// About the most memory that the rule keeps for one arm of one trial.
     pub fn bytes_per_arm(&self) -> u64 {
         (self.record().bytes_per_arm)(self)
     }
@@ -145,7 +145,9 @@ impl Strategy {
             self.variables.iter().map(|(name, value)| format!("{name} = {value}")).collect();
         for key in kind.keys() {
             let (hole, setting) = (format!("{{{}}}", key.name), self.settings.get(key.name));
-            let is_idle = matches!(setting, Some(Setting::Number(0.0))) || self.text(key.name) == "random";
+            let is_own = kind.parameters.iter().any(|own| own.name == key.name);
+            let is_idle =
+                !is_own && (setting == Some(&Setting::Number(0.0)) || self.text(key.name) == "random");
             match setting {
                 Some(setting) if rule.contains(&hole) => rule = rule.replace(&hole, &setting.to_string()),
                 Some(setting) if !is_idle => others.push(format!("{} = {setting}", key.name)),

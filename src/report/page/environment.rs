@@ -110,7 +110,9 @@ impl<'a> EnvironmentChapter<'a> {
         html! {
             @if !rules.is_empty() { p.stopping {
                 (printable(&rules.join(" ")))
-                @if page.explained.insert(stopping::METHOD) { " " (stopping::METHOD) }
+                @for rule in self.ranking.top(MOST_ROWS).iter().filter_map(|result| result.cell.strategy.stopping_rule()) {
+                    @if page.explained.insert(rule.method) { " " (rule.method) }
+                }
             } }
             @for effect in &self.effects_of_stopping { p { (printable(effect)) } }
         }

@@ -6,29 +6,23 @@ use crate::report::cell::CellResult;
 use crate::report::measures;
 use crate::report::ranking::Ranking;
 use crate::report::statistics::Estimate;
-use crate::report::text::{count, counted, plus_minus, tick};
+use crate::report::text::{count, counted, plus_minus};
 use itertools::Itertools;
 use std::collections::HashMap;
 
-/// What all stopping rules share.
-pub const METHOD: &str = "The chance of being best comes from a Beta posterior for each arm, once every arm \
-    has a reward. After a stop, the winner gets every remaining round. This is not a significance test: the \
-    threshold is no guarantee on the share of false positives.";
-
 /// When the strategy stops, as the rest of a sentence that starts with its name.
 pub fn rule(result: &CellResult) -> Option<String> {
-    let number = |key| result.cell.strategy.number(key);
-    let (threshold, every, after) =
-        (number("stop_at")?, number("stop_every")? as u64, number("stop_after")? as u64);
+    let strategy = &result.cell.strategy;
+    let condition = (strategy.stopping_rule()?.condition)(strategy);
+    let (every, after) = (strategy.number("stop_every")? as u64, strategy.number("stop_after")? as u64);
     let start = if after > every {
         format!(" from round {} on", count(after.next_multiple_of(every)))
     } else {
         String::new()
     };
     Some(format!(
-        "looks every {}{start}, and calls a winner once one arm is at least {}% likely to be best.",
+        "looks every {}{start}, and calls a winner once {condition}.",
         if every == 1 { "round".into() } else { counted(every, "round", "rounds") },
-        tick(100.0 * threshold)
     ))
 }
 

@@ -30,7 +30,8 @@ pub fn check(path: &Path, kind: FileKind) -> Result<()> {
         Owner::Unproven => "has changed since regret wrote it",
         Owner::User => "exists already, and regret will not replace it",
     };
-    Err(Error::Input(format!("{} {problem}: move it, or give another name", path.display())))
+    let other_fix = if matches!(kind, FileKind::Report) { "" } else { ", or give another name" };
+    Err(Error::Input(format!("{} {problem}: move it{other_fix}", path.display())))
 }
 
 /// A reader sees the old file or the new one, never a part, and a failure leaves nothing behind.

@@ -119,9 +119,8 @@ impl Check<'_> {
         } else {
             String::new()
         };
-        Err(Error::Failed(format!(
-            "{origin}. Values have moved in {moved} of the {all} cells checked:{named}{more}{rest}"
-        )))
+        let cells = if all == 1 { "this cell".into() } else { format!("{moved} of the {all} cells checked") };
+        Err(Error::Failed(format!("{origin}. Values have moved in {cells}:{named}{more}{rest}")))
     }
 
     fn everything(&mut self, listener: &Listener) -> Result<()> {

@@ -89,7 +89,7 @@ impl Leaders {
         }
     }
 
-    /// Each lane's arm with the best mean. Among tied arms, the lane's bits chooses.
+    /// Each lane's arm with the best mean. Among tied arms, the lane's random bits choose.
     #[inline]
     pub fn find(&mut self, tie_bits: &[u32]) -> &[u32] {
         if !self.ties.is_empty() {

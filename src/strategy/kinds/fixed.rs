@@ -4,9 +4,9 @@ use super::prelude::*;
 use crate::strategy::argmax::always;
 
 pub static KIND: Kind = Kind {
-    rule: "arm number {arm} in every round",
+    rule: "one arm in every round",
     source: "A baseline: the control of an experiment",
-    parameters: &[Parameter::number("arm", Bounds::COUNT, Number(0.0), "The arm, counted from 0.")
+    parameters: &[Parameter::number("arm", Bounds::COUNT, Number(0.0), "The arm to pull, counted from 0.")
         .keeping(FastPath::ALL)],
     warm_up: 0.0,
     reads: Reads::Rewards,

@@ -2,7 +2,7 @@
 
 use super::{Criterion, StoppingRule};
 use crate::environment::Rewards;
-use crate::expression::Bounds;
+use crate::expression::{Bounds, tidy};
 use crate::probability::{LogitBeta, chances_of_being_best};
 use crate::random::Stream;
 use crate::strategy::Fallback::Unset;
@@ -17,9 +17,15 @@ pub static RULE: StoppingRule = StoppingRule {
         Bounds::real(0.01, 0.999_999),
         Unset("never"),
         "An arm wins once it is this likely to be best. The chance comes from the rewards that the strategy \
-        remembers, and from its own Beta priors, or else Beta(1, 1).",
+        remembers, and from its own Beta priors, or else Beta(1, 1). Rewards must be 0 or 1.",
     )
     .keeping(WHEN_OVERRULED)],
+    condition: |strategy| {
+        format!("one arm is at least {}% likely to be best", tidy(100.0 * strategy.value("stop_at")))
+    },
+    method: "The chance of being best comes from a Beta posterior for each arm, once every arm has a reward. After a \
+        stop, the winner gets every remaining round. This is not a significance test: the threshold is no guarantee \
+        on the share of false positives.",
     check,
     build,
 };

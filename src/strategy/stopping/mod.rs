@@ -18,10 +18,14 @@ use itertools::Itertools;
 static RULES: &[&StoppingRule] = &[&chance::RULE];
 
 /// One way to declare a winner. The spec's checks, `regret strategies` and the docs all read this record.
-pub(super) struct StoppingRule {
+pub struct StoppingRule {
     /// Its value of `stop_rule`.
     name: &'static str,
     parameters: &'static [Parameter],
+    /// When it declares a winner, as the words that follow "once".
+    pub condition: fn(&Strategy) -> String,
+    /// What a reader of the report must know about it.
+    pub method: &'static str,
     /// Checks the rule's keys against the problem.
     check: fn(&Strategy, &Problem) -> Result<(), SettingError>,
     build: fn(&Setup) -> Box<dyn Criterion>,
@@ -52,7 +56,7 @@ static STOP_EVERY: Parameter = Parameter::number(
     "stop_every",
     Bounds::ROUNDS,
     Unset("`batch`, if that is above 1"),
-    "The rounds between looks at whether to stop.",
+    "The rounds between looks at whether to stop. It is required where `batch` is 1.",
 )
 .keeping(WHEN_OVERRULED);
 
@@ -68,7 +72,7 @@ impl Strategy {
     }
 
     /// The rule that `stop_rule` names, or else the default one if any of its keys is given.
-    fn stopping_rule(&self) -> Option<&'static StoppingRule> {
+    pub fn stopping_rule(&self) -> Option<&'static StoppingRule> {
         let named = RULES.iter().find(|rule| rule.name == self.text(STOP_RULE.name));
         named.or(RULES.first().filter(|rule| rule.parameters.iter().any(|key| self.has(key.name)))).copied()
     }
