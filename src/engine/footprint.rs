@@ -64,7 +64,7 @@ impl Simulation<'_> {
     }
 
     /// How many rounds past `round` one trial of a group may get before all the others have reached it.
-    pub fn lead(&self, round: u64) -> u64 {
+    pub fn most_rounds_ahead(&self, round: u64) -> u64 {
         match self.plan.pace {
             Pace::Steps => 0,
             Pace::Leaps(leaping) => leaps::first_checkpoint(self, leaping).max(round / 4),

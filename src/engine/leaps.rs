@@ -10,14 +10,14 @@ use super::{Observer, Simulation};
 use crate::error::Result;
 use crate::random::{Purpose, StreamKey};
 use crate::strategy::FastPath;
-use crate::strategy::{LeapRecord, Leaper};
+use crate::strategy::{LeapSupport, Leaper};
 use std::ops::Range;
 
 /// The most arms, over all trials, whose tallies are held at once.
 const MAX_TALLIES: usize = 1 << 18;
 const LEAPS_BETWEEN_REPORTS: usize = 4096;
 
-pub fn first_checkpoint(simulation: &Simulation, leaping: LeapRecord) -> u64 {
+pub fn first_checkpoint(simulation: &Simulation, leaping: LeapSupport) -> u64 {
     let earliest = if simulation.plan.forces(FastPath::Leaps) { 1 } else { leaping.earliest };
     simulation.warm_up_rounds().max(earliest)
 }
@@ -29,7 +29,7 @@ fn next_checkpoint(round: u64) -> u64 {
 
 pub fn play(
     simulation: &Simulation,
-    leaping: LeapRecord,
+    leaping: LeapSupport,
     trials: &[u64],
     observer: &mut dyn Observer,
 ) -> Result<()> {

@@ -1,6 +1,7 @@
-//! One trial on stationary Bernoulli arms, taken a span at a time.
+//! One trial on stationary Bernoulli arms, played in spans: runs of rounds whose totals are drawn at once.
 //!
-//! A span is always drawn whole, even past the horizon, so neither that nor an observer changes the trial.
+//! A span is always drawn whole, even past the horizon. So neither the horizon nor an observer changes
+//! the trial.
 
 use super::span::{Order, Span, cycle};
 use super::trial::Trial;
@@ -18,9 +19,10 @@ pub struct ScalarTrial<'a> {
     observer: &'a mut dyn Observer,
     key: StreamKey,
     stream: Stream,
-    /// From the rounds played to the last that it may play.
+    /// `start` is the number of rounds played so far, and `end` is the last round that may be played.
     rounds: Range<u64>,
-    /// A span that reaches this round must be read: it is observed, or past the horizon.
+    /// The next round that the observer wants, or else the first round past the horizon. A span that reaches
+    /// this round must go through [`Self::apply_span`].
     next_read: u64,
     reported: u64,
     status: Result<()>,
@@ -52,7 +54,7 @@ impl<'a> ScalarTrial<'a> {
         self.observer.progress(played - std::mem::replace(&mut self.reported, played))
     }
 
-    /// Gives each round to the least pulled of `arms`, until its rounds are over.
+    /// Gives each round to the least pulled of `arms`, until [`Self::is_over`].
     pub fn pull_in_turn(&mut self, arms: &[usize], shuffled: bool) {
         while !self.is_over() {
             let pulls = |arm: &usize| self.trial.tallies[*arm].n as u64;
@@ -60,7 +62,8 @@ impl<'a> ScalarTrial<'a> {
             let behind: Vec<usize> = arms.iter().copied().filter(|arm| pulls(arm) == least).collect();
             let (size, next_least) =
                 (behind.len() as u64, arms.iter().map(pulls).filter(|&n| n > least).min());
-            let rounds = next_least.map_or(self.left(), |next| self.left().min((next - least) * size));
+            let rounds =
+                next_least.map_or(self.rounds_left(), |next| self.rounds_left().min((next - least) * size));
             let mut pulls = vec![0; self.trial.tallies.len()];
             for (turn, arm) in
                 cycle(&behind, shuffled, self.span_key(), rounds / size).into_iter().enumerate()
@@ -78,7 +81,7 @@ impl<'a> ScalarTrial<'a> {
     fn take(&mut self, order: Order, pulls: &[u64]) {
         let wins: Vec<u64> =
             izip!(pulls, &self.trial.means).map(|(&n, &p)| binomial(&mut self.stream, n, p)).collect();
-        self.trial.leapt += self.read(order, pulls, &wins);
+        self.trial.leapt += self.apply_span(order, pulls, &wins);
     }
 
     /// Plays rounds of one arm whose successes are already drawn. Gives the number within the horizon.
@@ -95,11 +98,12 @@ impl<'a> ScalarTrial<'a> {
                 .collect::<Vec<_>>()
         };
         let (pulls, wins) = (only(rounds), only(wins));
-        self.read(Order::RoundRobin { arms: &[arm], shuffled: false }, &pulls, &wins)
+        self.apply_span(Order::RoundRobin { arms: &[arm], shuffled: false }, &pulls, &wins)
     }
 
-    /// Shows the observer its rounds in a span, and adds those within the horizon, whose number it gives.
-    fn read(&mut self, order: Order, pulls: &[u64], wins: &[u64]) -> u64 {
+    /// Shows the observer the rounds of a span that it wants. Adds the span's rounds up to the horizon to the
+    /// tallies, and returns how many rounds were added.
+    fn apply_span(&mut self, order: Order, pulls: &[u64], wins: &[u64]) -> u64 {
         let (start, horizon) = (self.rounds.start, self.simulation.environment.horizon);
         let (end, mut span) =
             (start + pulls.iter().sum::<u64>(), Span::new(order, self.span_key(), pulls, wins));
@@ -149,8 +153,8 @@ impl<'a> ScalarTrial<'a> {
     }
 
     /// Successes cannot take an arm below the line, so it may be played up to its next failure.
-    /// Says whether that should be further than its `safe` rounds.
-    fn streaks_further(&self, arm: usize, line: Line, safe: f64) -> bool {
+    /// Returns whether that streak is expected to last more than twice the `safe` rounds.
+    fn streak_is_longer(&self, arm: usize, line: Line, safe: f64) -> bool {
         safe > 0.0 && line.rate <= 1.0 && safe * (1.0 - self.trial.means[arm]) < 0.5
     }
 
@@ -170,7 +174,7 @@ impl LeapingTrial for ScalarTrial<'_> {
         self.rounds.start
     }
 
-    fn left(&self) -> u64 {
+    fn rounds_left(&self) -> u64 {
         self.rounds.end - self.rounds.start
     }
 
@@ -190,14 +194,14 @@ impl LeapingTrial for ScalarTrial<'_> {
         self.take_one_arm(arm, 1, wins.into());
     }
 
-    fn stride(&self, arm: usize, line: Line) -> f64 {
+    fn expected_run(&self, arm: usize, line: Line) -> f64 {
         let safe = self.stays_above(arm, line, 1.0) as f64;
-        if self.streaks_further(arm, line, safe) { 1.0 / (1.0 - self.trial.means[arm]) } else { safe }
+        if self.streak_is_longer(arm, line, safe) { 1.0 / (1.0 - self.trial.means[arm]) } else { safe }
     }
 
-    fn hold(&mut self, arm: usize, line: Line, most: u64) -> u64 {
+    fn pull_while_above(&mut self, arm: usize, line: Line, most: u64) -> u64 {
         let (safe, p) = (self.stays_above(arm, line, 1.0), self.trial.means[arm]);
-        if self.streaks_further(arm, line, safe as f64) {
+        if self.streak_is_longer(arm, line, safe as f64) {
             let wins = wait(&mut self.stream, 1.0 - p);
             self.trial.leapt += self.take_one_arm(arm, wins.min(most), wins.min(most));
             if wins < most {

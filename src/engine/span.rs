@@ -26,7 +26,7 @@ pub struct Span<'a> {
     key: StreamKey,
     /// Each arm's pulls and successes in the whole span.
     totals: (&'a [u64], &'a [u64]),
-    mixed: Option<Urn>,
+    pull_order: Option<Urn>,
     /// Each arm's failures and successes, in the order of its pulls.
     rewards: Vec<Option<Urn>>,
     /// Each arm's pulls up to the place reached.
@@ -36,14 +36,15 @@ pub struct Span<'a> {
 impl<'a> Span<'a> {
     pub fn new(order: Order<'a>, key: StreamKey, pulls: &'a [u64], wins: &'a [u64]) -> Self {
         let rewards = pulls.iter().map(|_| None).collect();
-        Self { order, key, totals: (pulls, wins), mixed: None, rewards, pulls: vec![0; pulls.len()] }
+        Self { order, key, totals: (pulls, wins), pull_order: None, rewards, pulls: vec![0; pulls.len()] }
     }
 
     /// Moves on until `position` rounds are played, and gives the arm of the last.
     pub fn advance(&mut self, position: u64) -> usize {
         match self.order {
             Order::Random => {
-                let urn = self.mixed.get_or_insert_with(|| Urn::new(self.totals.0, self.key.child(u64::MAX)));
+                let urn =
+                    self.pull_order.get_or_insert_with(|| Urn::new(self.totals.0, self.key.child(u64::MAX)));
                 let arm = urn.advance(position);
                 self.pulls.copy_from_slice(urn.drawn());
                 arm

@@ -18,14 +18,14 @@ pub struct LogitBeta {
 
 impl LogitBeta {
     pub fn new(a: f64, b: f64) -> Self {
-        let bound = Self::overstated(a, b);
+        let bound = Self::upper_bound(a, b);
         let correction = stirling_error(a + b) - stirling_error(a) - stirling_error(b);
         Self { ln_peak: bound.ln_peak + correction, ..bound }
     }
 
     /// With Stirling's formula for its scale, which can only raise the density. Its envelopes then
     /// fall as a + b grows and as the mode moves away, so one of them bounds a whole range of shapes.
-    pub fn overstated(a: f64, b: f64) -> Self {
+    pub fn upper_bound(a: f64, b: f64) -> Self {
         Self { a, b, mode: libm::log(a / b), ln_peak: 0.5 * libm::log(a / (a + b) * b / TAU) }
     }
 
@@ -152,7 +152,7 @@ mod tests {
     #[test]
     fn an_overstated_envelope_bounds_every_later_posterior() {
         for (a, b) in [(0.3, 0.2), (3.0, 1.0), (50.0, 70.0), (2.0, 5000.0)] {
-            let floor = LogitBeta::overstated(a, b);
+            let floor = LogitBeta::upper_bound(a, b);
             let x = floor.mode - floor.scale();
             for (wins, losses) in itertools::iproduct!(0..40, 0..40) {
                 let later = LogitBeta::new(a + f64::from(wins), b + f64::from(losses));

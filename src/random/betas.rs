@@ -1,8 +1,11 @@
 //! A Beta sampler for each arm of each lane.
 //!
-//! Each slot holds an exponential draw as a budget, and accepts a proposal if that exceeds its cost.
-//! Paying the cheap bound on the cost nearly always settles it. What is left of the budget is
-//! exponential again, so most rounds need neither a new one nor the true cost.
+//! Each slot holds an exponential draw, its budget. A proposal is accepted if the budget exceeds the
+//! proposal's cost. The budget nearly always exceeds a cheap upper bound on the cost, and the bound is then
+//! subtracted from it. The remainder is exponential again, so most rounds need neither a new budget nor the
+//! true cost. Otherwise the proposal is open: undecided until its true cost is computed.
+//!
+//! A Beta draw θ is held as y = sqrt(θ / (1 - θ)), and y₀ is the y proposed at z = 0. See `docs/sampling.md`.
 
 use super::ziggurat::{normal, quick_exponential};
 use super::{Lanes, Normals, Proposal, Purpose, Stream, StreamKey};
@@ -12,10 +15,10 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
 use itertools::izip;
 
-/// Budgets count in whole steps, so many to the unit, which subtract without rounding.
-const STEPS: f32 = (1 << 26) as f32;
-/// The most that a slot can be asked to pay. Budgets are cut just below it, which 6e-14 of them reach.
-const MOST: f32 = 31.0;
+/// Budgets are fixed-point integers, so that subtraction is exact. This many steps make a budget of 1.
+const STEPS_PER_UNIT: f32 = (1 << 26) as f32;
+/// The cap on a cost's bound. Budgets are capped just below it, which affects a share of 6e-14 of them.
+const MOST_COST: f32 = 31.0;
 
 pub struct Betas {
     set: InstructionSet,
@@ -29,8 +32,8 @@ pub struct Betas {
     budgets: Grid<i32>,
     /// A bit for each slot whose budget did not cover the bound.
     short: Vec<u16>,
-    /// Each lane's streams of budgets and of normals. With one stream, the order of its draws would
-    /// depend on how many proposals its neighbours have open.
+    /// Each lane's streams of budgets and of normals. If a lane took both from one stream, the order
+    /// of its draws would depend on how many proposals are open in the other lanes.
     retries: Vec<[Stream; 2]>,
     open: Vec<Open>,
     work: Box<OpenProposals>,
@@ -55,14 +58,14 @@ struct Open {
 }
 
 fn budget(stream: &mut Stream) -> i32 {
-    (min(quick_exponential(stream), f64::from(MOST) - 0.5) * f64::from(STEPS)) as i32
+    (min(quick_exponential(stream), f64::from(MOST_COST) - 0.5) * f64::from(STEPS_PER_UNIT)) as i32
 }
 
 /// The ratio that `z` proposes, and the bound on its cost in whole steps.
 #[inline(always)]
 fn propose(alpha: f32, beta: f32, z: f32) -> (f32, f32) {
     let (ratio, bound) = Proposal::propose(alpha, beta, z);
-    (ratio, min(bound, MOST).mul_add(STEPS, 1.0))
+    (ratio, min(bound, MOST_COST).mul_add(STEPS_PER_UNIT, 1.0))
 }
 
 impl Betas {
@@ -159,7 +162,8 @@ impl Betas {
             for place in 0..count {
                 let Open { slot, lane, budget: spent, .. } = open[start + place];
                 budgets[slot as usize] = budget(&mut self.retries[lane as usize][0]);
-                rejected |= Mask::from(f64::from(spent) + 0.5 <= costs[place] * f64::from(STEPS)) << place;
+                rejected |=
+                    Mask::from(f64::from(spent) + 0.5 <= costs[place] * f64::from(STEPS_PER_UNIT)) << place;
             }
             for place in lanes_in(rejected) {
                 let Open { slot, lane, .. } = open[start + place];

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 
 /// The names that a swept column has always given way to. Never add one, since that would rename a column of
 /// someone's study: a newer column of results gives way instead, in `Study::result_column`.
-const TAKEN: &str = "environment strategy round regret_mean regret_sd regret_se regret_p05 regret_p25 \
+const RESERVED_COLUMNS: &str = "environment strategy round regret_mean regret_sd regret_se regret_p05 regret_p25 \
     regret_p50 regret_p75 regret_p95 regret_p99 regret_max reward_mean optimal_rate round_regret_mean \
     round_reward_mean arm name pulls_mean pulls_sd trial regret reward optimal_pulls pick simple_regret \
     stop_round mean pick_rate estimate_bias kind trials horizon pick_correct_rate simple_regret_mean \
@@ -37,7 +37,7 @@ impl SweptColumns {
 
     /// Names that differ from all others even to a reader that ignores letter case, as DuckDB does.
     pub fn names(&self) -> Vec<String> {
-        let mut taken: HashSet<String> = TAKEN.split_whitespace().map(String::from).collect();
+        let mut taken: HashSet<String> = RESERVED_COLUMNS.split_whitespace().map(String::from).collect();
         let unique = |(owner, name): &(SweepOwner, String)| {
             let is_shared =
                 self.0.iter().any(|other| other.0 != *owner && other.1.eq_ignore_ascii_case(name));

@@ -104,9 +104,9 @@ impl<'a> EnvironmentSection<'a> {
     }
 
     pub fn instance(&self, scope: &mut Scope<'a>) -> Checked<ResolvedEnvironment> {
-        scope.facts.clear();
+        scope.built_ins.clear();
         let horizon = self.horizon(scope)?;
-        scope.facts.push(("horizon", horizon as f64));
+        scope.built_ins.push(("horizon", horizon as f64));
         let batch = self.number(scope, "batch", Bounds::ROUNDS, 1.0)? as u64;
         let delay = self.number(scope, "delay", Bounds::COUNT, 0.0)? as u64;
 

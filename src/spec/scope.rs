@@ -18,7 +18,7 @@ pub struct Variable<'a> {
     pub used: Cell<bool>,
 }
 
-/// Whose key a sweep is.
+/// The part of the spec that a swept key belongs to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
 pub enum SweepOwner {
     Variables,
@@ -27,28 +27,29 @@ pub enum SweepOwner {
     Strategy,
 }
 
-/// A sweep, and where it stands.
+/// A sweep, and its current value.
 #[derive(Clone)]
 pub struct SweepAxis {
     pub owner: SweepOwner,
     pub name: String,
     pub value: f64,
-    /// Where the spec has it, which tells it from all others.
+    /// The sweep's byte offset in the spec, which identifies it.
     pub start: usize,
     pub len: usize,
     index: usize,
 }
 
-/// Meets sweeps as numbers are read, and then steps through their combinations like an odometer.
+/// Collects the sweeps that are met as the spec's numbers are read. It then steps through every combination
+/// of their values, with the last sweep changing fastest.
 #[derive(Clone, Default)]
 pub struct Scope<'a> {
     variables: &'a [Variable<'a>],
-    /// The variables' values, as far as this combination has needed them.
+    /// Each variable's value in this combination, or `None` until it is first needed.
     values: Vec<Option<f64>>,
     pub axes: Vec<SweepAxis>,
     pub owner: SweepOwner,
     /// `horizon` and `arms`, once they are known.
-    pub facts: Vec<(&'static str, f64)>,
+    pub built_ins: Vec<(&'static str, f64)>,
 }
 
 /// A number that cannot be swept, and so mentions no variable.
@@ -101,9 +102,9 @@ impl<'a> Scope<'a> {
             // A variable sees only those above it, so none can depend on itself.
             self.variables = &all[..at];
             let owner = std::mem::replace(&mut self.owner, SweepOwner::Variables);
-            let facts = std::mem::take(&mut self.facts);
+            let built_ins = std::mem::take(&mut self.built_ins);
             let value = self.number(all[at].node, Bounds::ANY);
-            (self.variables, self.owner, self.facts) = (all, owner, facts);
+            (self.variables, self.owner, self.built_ins) = (all, owner, built_ins);
             self.values[at] = Some(value?);
         }
         Ok(self.values[at])
@@ -128,7 +129,7 @@ impl<'a> Scope<'a> {
         self.axes.iter().map(|axis| axis.len as f64).product()
     }
 
-    /// Puts the sweeps after the first `kept` in the spec's order, before stepping through them.
+    /// Sorts `axes[kept..]` by owner, and then by position in the spec. Call this before [`Self::advance`].
     pub fn sort(&mut self, kept: usize) {
         self.axes[kept..].sort_by_key(|axis| (axis.owner, axis.start));
     }
@@ -197,10 +198,11 @@ impl<'a> Scope<'a> {
             return Err(node.must_be("a number or an expression in quotes, a list of those, or a range"));
         }
         let expression = expression(node)?;
-        let mut known: BTreeMap<&str, f64> = self.facts.iter().copied().collect();
-        let facts: Vec<&str> = self.facts.iter().map(|&(name, _)| name).collect();
-        for (name, place) in expression.names().into_iter().filter(|(name, _)| !facts.contains(name)) {
-            let value = self.variable(name)?.ok_or_else(|| node.locate(self.unknown(name, place, &facts)))?;
+        let mut known: BTreeMap<&str, f64> = self.built_ins.iter().copied().collect();
+        let built_ins: Vec<&str> = self.built_ins.iter().map(|&(name, _)| name).collect();
+        for (name, place) in expression.names().into_iter().filter(|(name, _)| !built_ins.contains(name)) {
+            let value =
+                self.variable(name)?.ok_or_else(|| node.locate(self.unknown(name, place, &built_ins)))?;
             known.insert(name, value);
         }
         let value = expression.number(&|name| known[name]).map_err(|error| node.locate(error))?;

@@ -70,7 +70,7 @@ impl<'a> StrategySection<'a> {
     ) -> Checked<Strategy> {
         let problem = &environment.problem;
         scope.owner = SweepOwner::Strategy;
-        scope.facts = vec![("horizon", problem.horizon as f64), ("arms", problem.arms as f64)];
+        scope.built_ins = vec![("horizon", problem.horizon as f64), ("arms", problem.arms as f64)];
         let (mut given, mut variables) = (BTreeMap::new(), BTreeMap::new());
         for (key, node) in self.kind.keys().filter_map(|key| Some((key, self.fields.get(key.name)?))) {
             let setting = match key.domain {

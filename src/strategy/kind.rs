@@ -2,7 +2,7 @@
 
 use super::agent::{Probabilities, Rule, Setup};
 use super::shared::{self, shared_keys};
-use super::{FastPath, LeapRecord, Parameter, Problem, SettingError, Strategy};
+use super::{FastPath, LeapSupport, Parameter, Problem, SettingError, Strategy};
 
 /// One kind of strategy. The spec's checks, `regret strategies` and the docs all read this record.
 pub struct Kind {
@@ -23,7 +23,7 @@ pub struct Kind {
     /// Checks the settings against each other, and works out defaults that depend on the problem.
     pub(super) complete: fn(&mut Strategy, &Problem) -> Result<(), SettingError>,
     pub(super) builder: Builder,
-    pub(super) leap: Option<LeapRecord>,
+    pub(super) leap: Option<LeapSupport>,
     /// The fast paths that the rule itself takes where its plan says so.
     pub(super) fast_paths: &'static [Offer],
 }

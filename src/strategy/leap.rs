@@ -12,21 +12,22 @@ pub trait LeapingTrial {
     fn t(&self) -> u64;
 
     /// The rounds until the trial is next asked whether to leap. Nothing may pass that round.
-    fn left(&self) -> u64;
+    fn rounds_left(&self) -> u64;
 
-    /// The number of rounds at whose start the arm's successes are sure to be above the line,
-    /// if it is pulled in each with probability `share`.
+    /// For how many of the next rounds the arm's successes are sure to be above the line when the round
+    /// starts. The arm is pulled in each round with probability `share`.
     fn stays_above(&self, arm: usize, line: Line, share: f64) -> u64;
 
     /// The same, for staying below it.
     fn stays_below(&self, arm: usize, line: Line, share: f64) -> u64;
 
-    /// About how long a run [`Self::hold`] would give.
-    fn stride(&self, arm: usize, line: Line) -> f64;
+    /// About how long a run [`Self::pull_while_above`] would give.
+    fn expected_run(&self, arm: usize, line: Line) -> f64;
 
-    /// Plays a run of rounds of an arm, each starting above the line, but cuts it after `most`.
-    /// Gives its length before that cut, which is 0 only if the arm is not above the line now.
-    fn hold(&mut self, arm: usize, line: Line, most: u64) -> u64;
+    /// Finds a run of rounds in which the arm's successes are above the line when each round starts, and
+    /// pulls the arm in at most `most` of them. Returns the length of the whole run, which may exceed `most`.
+    /// The length is 0 only if the successes are not above the line now.
+    fn pull_while_above(&mut self, arm: usize, line: Line, most: u64) -> u64;
 
     /// Plays one round.
     fn step(&mut self, arm: usize);
@@ -44,19 +45,20 @@ pub struct Line {
 
 /// How a kind leaps.
 #[derive(Clone, Copy)]
-pub struct LeapRecord {
-    /// Before this round, reading the curves from leaps would cost more than the rounds that they save.
+pub struct LeapSupport {
+    /// The first round at which a trial may leap. Before it, reading the recorded rounds from inside leaps
+    /// would take more time than the leaps save.
     pub earliest: u64,
     /// Builds a strategy's leaper, for so many arms.
     pub build: fn(&Strategy, usize) -> Box<dyn Leaper>,
 }
 
-/// Between its calls of `begin`, a leaper may keep a plan. It keeps nothing longer.
+/// A strategy's way of leaping. It may keep a plan until `begin` is next called, but no state past that.
 pub trait Leaper {
     /// Says whether leaps should cost less than stepping in vectors. If `eager`, they will be taken
     /// regardless, and should begin as soon as they are valid.
     fn begin(&mut self, trial: &dyn LeapingTrial, eager: bool) -> bool;
 
-    /// Plays on a little, or makes a new plan.
+    /// Plays some rounds, or makes a new plan. This is called until the trial reaches a checkpoint or ends.
     fn leap(&mut self, trial: &mut dyn LeapingTrial, stream: &mut Stream);
 }

@@ -25,7 +25,7 @@ pub use kinds::custom::{
 };
 pub use kinds::formula::NAMES as FORMULA_NAMES;
 pub use kinds::{CATALOGUE, kind};
-pub use leap::{LeapRecord, Leaper, LeapingTrial, Line};
+pub use leap::{LeapSupport, Leaper, LeapingTrial, Line};
 pub use parameter::{Domain, Fallback, Parameter, Setting};
 pub use plan::{FastPath, Pace, Plan, Usage};
 pub use settings::{Problem, SettingError, Strategy};

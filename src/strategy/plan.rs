@@ -1,10 +1,10 @@
 //! Choosing how a cell is played.
 //!
 //! Plain stepping is always right. A fast path is taken only where the kind of strategy offers it, the
-//! environment allows it, and every key that the strategy has says that it keeps it valid.
+//! environment allows it, and every key of the strategy lists the path in its `keeps`.
 
 use super::kind::{Build, Builder};
-use super::{LeapRecord, Probabilities, Problem, Strategy};
+use super::{LeapSupport, Probabilities, Problem, Strategy};
 use serde::{Deserialize, Serialize};
 
 /// A quicker way to play some cells. None changes the distribution of the results.
@@ -51,7 +51,7 @@ pub struct Plan {
 #[derive(Clone, Copy)]
 pub enum Pace {
     Steps,
-    Leaps(LeapRecord),
+    Leaps(LeapSupport),
     WholeBatches(Build<dyn Probabilities>),
 }
 
@@ -108,7 +108,7 @@ fn pays(path: FastPath, strategy: &Strategy, problem: &Problem) -> Option<bool> 
         FastPath::WholeBatches => {
             let is_valid =
                 is_stationary_bernoulli && batch > 1 && matches!(kind.builder, Builder::WithProbabilities(_));
-            // A smaller batch is stepped through in less time than it is drawn and its curves are read.
+            // For a smaller batch, stepping is quicker than drawing it whole and reading its recorded rounds.
             is_valid.then_some(batch >= 1024 * arms.max(8) as u64)
         }
         // A fused round divides by each arm's count, so every arm must have been tried.

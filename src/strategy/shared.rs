@@ -39,15 +39,16 @@ pub(super) static WARM_UP: Parameter = Parameter::number(
     "warm_up",
     Bounds::COUNT,
     Unset("depends on the kind"),
-    "The rewards that each arm must have before the rule takes over. Until then, the least pulled of the arms \
-    with too few goes next.",
+    "The number of rewards that each arm must have before the rule takes over. Until then, each round goes to the \
+    least pulled arm that has too few.",
 )
 .keeping(FastPath::ALL);
 pub(super) static INITIAL: Parameter = Parameter::number(
     "initial",
     Bounds::ANY,
     Number(0.0),
-    "An arm's mean while n = 0, for `warm_up = 0` or `step_size`. An index that divides by n is then infinite.",
+    "An arm's mean while n = 0. It matters only with `warm_up = 0` or `step_size`. An index that divides by n is \
+    infinite while n = 0.",
 )
 .keeping(FastPath::ALL);
 pub(super) static STEP_SIZE: Parameter = Parameter::number(

@@ -43,7 +43,7 @@ pub struct ComparisonRow {
     /// The difference in a word, such as `better`, `worse` or `unclear`.
     pub verdict: Option<&'static str>,
     /// The p-value of the test that a log's arms have equal means.
-    pub log_p_value: Option<f64>,
+    pub equal_means_p_value: Option<f64>,
 }
 
 impl Comparison<'_> {
@@ -118,7 +118,7 @@ impl Comparison<'_> {
                 difference_high: difference_ends.map(|[_, high]| high),
                 paired: difference.and(reference).map(|reference| result.pairs_with(reference)),
                 verdict: difference.map(judgement),
-                log_p_value: group.ranking.environment.shrinkage().map(|shrinkage| shrinkage.p_value),
+                equal_means_p_value: group.ranking.environment.shrinkage().map(|shrinkage| shrinkage.p_value),
             }
         };
         let rows = self.groups.iter().flat_map(|group| group.rows().map(move |row| (group, row)));

@@ -27,7 +27,7 @@ pub fn write_json(path: &Path, kind: FileKind, value: &impl Serialize) -> Result
 pub fn check(path: &Path, kind: FileKind) -> Result<()> {
     let problem = match owner(path, kind) {
         Owner::Nobody | Owner::Regret => return Ok(()),
-        Owner::Unproven => "has changed since regret wrote it",
+        Owner::MaybeEdited => "has changed since regret wrote it",
         Owner::User => "exists already, and regret will not replace it",
     };
     let other_fix = if matches!(kind, FileKind::Report) { "" } else { ", or give another name" };

@@ -35,7 +35,7 @@ pub enum Owner {
     /// Just as regret wrote it.
     Regret,
     /// regret wrote it once, but it may have been changed since. It can be moved aside, but never dropped.
-    Unproven,
+    MaybeEdited,
     User,
 }
 
@@ -80,7 +80,7 @@ fn page_owner(path: &Path, kind: FileKind, mark: &str) -> Owner {
     let text = read(path).and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_default();
     match text.rsplit_once(kind.seal_start()) {
         Some((page, _)) if sealed(page, kind) == text => Owner::Regret,
-        Some(_) => Owner::Unproven,
+        Some(_) => Owner::MaybeEdited,
         None if text.contains(mark) && text.ends_with("</html>") => Owner::Regret,
         None => Owner::User,
     }
@@ -91,7 +91,7 @@ fn figure_owner(path: &Path, list: &str) -> Owner {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     match read(path).map(|content| figure_line(&name, &content)) {
         Some(ours) if list.lines().any(|line| line == ours) => Owner::Regret,
-        _ if list.lines().any(|line| line == name) => Owner::Unproven,
+        _ if list.lines().any(|line| line == name) => Owner::MaybeEdited,
         _ => Owner::User,
     }
 }
@@ -101,7 +101,7 @@ fn table_owner(path: &Path, expected: Option<&str>) -> Owner {
     match (table.as_ref().and_then(Reader::run), expected) {
         (None, None) => Owner::User,
         (found, _) if found == expected => Owner::Regret,
-        _ => Owner::Unproven,
+        _ => Owner::MaybeEdited,
     }
 }
 

@@ -32,7 +32,7 @@ pub struct Displaced {
 }
 
 impl Previous {
-    /// `run` is what will identify the run of `study`.
+    /// `run` is the id that the new run, of `study`, will have in its manifest.
     pub fn read(folder: &Path, study: &Study, run: &str) -> Result<Self> {
         let manifest = match Manifest::read(&folder.join(MANIFEST_FILE)) {
             Err(Unusable::Newer(error)) => return Err(error),
@@ -63,11 +63,12 @@ impl Previous {
             (owner != Owner::User || Table::of(study).contains(&table)).then_some((name, owner))
         };
         let tables = Table::ALL.into_iter().filter_map(table).collect_vec();
-        let has_run = self.run.is_some() || tables.iter().any(|(_, owner)| *owner == Owner::Unproven);
-        // These have ordinary names, so they are ours only beside a run's other files.
+        let has_run = self.run.is_some() || tables.iter().any(|(_, owner)| *owner == Owner::MaybeEdited);
+        // A user's file could be named `extend.bin` or `manifest.json`. So those two count as regret's own
+        // only if the folder holds a run. `FileKind::Spec` marks a file as the user's.
         let beside_run = if has_run { FileKind::Internal } else { FileKind::Spec };
         let report = owned(REPORT_FILE, FileKind::Report);
-        let is_intact = !chain!(&tables, [&report]).any(|(_, owner)| *owner == Owner::Unproven);
+        let is_intact = !chain!(&tables, [&report]).any(|(_, owner)| *owner == Owner::MaybeEdited);
         let drawn = match self.is_repeated && is_intact {
             true => Vec::from_iter(Some(report).filter(|report| report.1 == Owner::User)),
             false => chain!(figures(folder), [owned(FIGURE_LIST, FileKind::Internal), report]).collect(),
@@ -85,7 +86,8 @@ impl Previous {
         let is_asked_for =
             |name: &str| name.starts_with("figures/") && name != FIGURE_LIST && !name.ends_with(".svg");
         let has_more = (has_run && !self.is_contained) || files.iter().any(|(name, _)| is_asked_for(name));
-        let are_kept = (has_more && !overwrite) || files.iter().any(|(_, owner)| *owner == Owner::Unproven);
+        let are_kept =
+            (has_more && !overwrite) || files.iter().any(|(_, owner)| *owner == Owner::MaybeEdited);
         Ok(Displaced { files: files.into_iter().map(|(name, _)| name).collect(), are_kept })
     }
 }

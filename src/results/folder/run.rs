@@ -25,7 +25,7 @@ impl Runner {
 
     pub(crate) fn complete(&self, study: &Study, folder: &Path) -> Result<Completed> {
         let workers = self.workers(study, Destination::Folder)?;
-        let workspace = Workspace::alone(folder)?;
+        let workspace = Workspace::exclusive(folder)?;
         let staging = Staging::begin(&workspace, study, self.overwrite)?;
 
         let mut work = Work::new(study);

@@ -48,8 +48,9 @@ pub fn recover(folder: &Path) -> Result<()> {
 }
 
 impl Swap {
-    /// Renames a file into each folder that the swap will use. A link to another file system, a file in
-    /// a folder's place or a missing permission would stop it half way.
+    /// Checks that the swap can finish, by renaming a temporary file into each folder that it will use. A
+    /// link to another file system, a file in a folder's place or a missing permission would stop the swap
+    /// half way.
     pub fn check(&self, folder: &Path) -> Result<()> {
         let work = folder.join(WORK_FOLDER);
         let exists = |path: &&Path| path.symlink_metadata().is_ok();
@@ -70,7 +71,8 @@ impl Swap {
 
     pub fn commit(&self, folder: &Path) -> Result<()> {
         let staging = staging_path(folder);
-        // Where locks hold on one node only, a run on another may have cleared the staged files.
+        // If file locks are local to each node of a cluster, a run on another node may have deleted the
+        // staged files.
         for path in self.new.iter().map(|name| staging.join(name)) {
             fs::metadata(&path).at(&path)?;
         }
@@ -86,7 +88,7 @@ impl Swap {
         remove(&staging)
     }
 
-    /// The folders that files move into or out of, each followed by those between it and `folder`.
+    /// The folders that files move into or out of, each followed by its ancestors up to `folder`.
     fn folders(&self, folder: &Path) -> Vec<PathBuf> {
         let earlier = self.earlier.map(|number| earlier_path(folder, number));
         let kept = earlier.iter().flat_map(|earlier| self.old.iter().map(|name| earlier.join(name)));
@@ -100,7 +102,7 @@ impl Swap {
     fn carry_out(&self, folder: &Path) -> Result<()> {
         for name in self.old.iter().filter(|name| is_inside(name)) {
             match self.earlier.map(|number| earlier_path(folder, number).join(name)) {
-                // If it is there already, then the file of that name here is the new one.
+                // The old file is already in `earlier/`, so a file of that name in `folder` is the new one.
                 Some(kept) if kept.exists() => {}
                 Some(kept) => rename(&folder.join(name), &kept)?,
                 None if self.new.contains(name) => {}

@@ -1,4 +1,4 @@
-//! The right to work in a folder, and the place for work that is not finished.
+//! A results folder's lock, and its `.work/` folder for unfinished work.
 
 use crate::error::{At, Error, Result};
 use std::fs::{self, File, TryLockError};
@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub(super) const WORK_FOLDER: &str = ".work";
-/// This stays: if it were removed, two runs could each lock a file of this name.
+/// This file is never removed. If it were, two runs could each lock a file of this name.
 const LOCK_FILE: &str = ".lock";
 
 /// The system releases the lock when this is dropped or the process dies.
@@ -44,7 +44,7 @@ impl Lock {
 
 impl Workspace {
     /// For a run that replaces the tables.
-    pub fn alone(folder: &Path) -> Result<Self> {
+    pub fn exclusive(folder: &Path) -> Result<Self> {
         Self::new(folder, Lock::take(folder, File::try_lock)?)
     }
 

@@ -54,7 +54,7 @@ pub static ALL: &[Measure] = &[
         &[("pick_correct_rate", correct_rate)],
     ),
     Measure {
-        kept: Kept::Sum(|layout| Some(layout.gaps(1))),
+        kept: Kept::Sum(|layout| Some(layout.gap_scale(1))),
         summary: &[("simple_regret_mean", |sample| sample.mean())],
         ..Measure::column("simple_regret", TrialColumn::Float, |trial| trial.simple_regret)
     },

@@ -59,11 +59,12 @@ impl Aggregates<'_> {
         let column = |name, value: &dyn Fn(u64, &RoundTotals) -> Option<f64>| {
             Column::floats(name, rounds.iter().zip(points).map(|(&round, point)| value(round, point)))
         };
-        let sd =
-            |round, point: &RoundTotals| point.regret.sd(point.regret_squared, trials, layout.gaps(round));
+        let sd = |round, point: &RoundTotals| {
+            point.regret.sd(point.regret_squared, trials, layout.gap_scale(round))
+        };
         let mut columns = vec![
             column("regret_mean", &|round, point| {
-                let mean = point.regret.mean(trials, layout.gaps(round));
+                let mean = point.regret.mean(trials, layout.gap_scale(round));
                 Some(mean.clamp(point.regrets.least(), point.regrets.greatest()))
             }),
             column("regret_sd", &sd),
@@ -79,10 +80,12 @@ impl Aggregates<'_> {
             })
         }));
         columns.extend([
-            column("reward_mean", &|round, point| Some(point.expected.mean(trials, layout.means(round)))),
+            column("reward_mean", &|round, point| {
+                Some(point.expected.mean(trials, layout.mean_scale(round)))
+            }),
             column("optimal_rate", &|_, point| Some(self.rate(point.optimal))),
-            column("round_regret_mean", &|_, point| Some(point.gap.mean(trials, layout.gaps(1)))),
-            column("round_reward_mean", &|_, point| Some(point.mean.mean(trials, layout.means(1)))),
+            column("round_regret_mean", &|_, point| Some(point.gap.mean(trials, layout.gap_scale(1)))),
+            column("round_reward_mean", &|_, point| Some(point.mean.mean(trials, layout.mean_scale(1)))),
         ]);
         columns
     }
@@ -100,7 +103,7 @@ impl Aggregates<'_> {
 
     fn arms(&self, pulls: &[u128]) -> Vec<Column> {
         let (layout, Totals { trials, arms, .. }) = (&self.layout, self.totals);
-        let average_means = || arms.iter().map(|arm| arm.mean.mean(*trials, layout.means(1))).collect();
+        let average_means = || arms.iter().map(|arm| arm.mean.mean(*trials, layout.mean_scale(1))).collect();
         let sd = |sum: u128, squares: u128| {
             Sum::from(sum as i128).sd((squares as i128).into(), *trials, Scale::UNIT)
         };

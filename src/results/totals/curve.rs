@@ -28,7 +28,7 @@ pub struct CurveTotals {
     pub pulls: Vec<u128>,
 }
 
-/// It is always saved compressed.
+/// A part of a curve. It may be plain or compressed in memory, and is always compressed when saved.
 #[derive(Clone)]
 pub enum Segment {
     Plain(CurveTotals),

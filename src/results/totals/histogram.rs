@@ -11,7 +11,7 @@ const MOST_WAITING: usize = 2048;
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Histogram {
     not_negative: Magnitudes,
-    /// Regret is negative only on a table in order.
+    /// Regret can be negative only on a table that is not shuffled.
     negative: Option<Box<Magnitudes>>,
 }
 
@@ -78,7 +78,8 @@ struct Magnitudes {
     counts: Vec<(u32, u32)>,
     #[serde(skip)]
     waiting: Vec<u32>,
-    /// Such floats are ordered as their bits are. The least is inverted, so that both start from 0.
+    /// The bits of the least and the greatest size: non-negative floats sort as their bits do. The least has
+    /// its bits inverted, so that both fields start at 0 and are updated with `max`.
     inverted_least: u64,
     greatest: u64,
 }
@@ -108,7 +109,8 @@ impl Magnitudes {
     #[inline(always)]
     fn count_waiting(&mut self) {
         let top = (self.greatest >> DROPPED_BITS) as u32;
-        // Zeros take the slot just below the lowest other bucket, however far away that is.
+        // Bucket 0, the zeros, uses the slot just below the lowest other bucket, so the empty buckets between
+        // the two need no slots.
         let lowest_counted = self.counts.iter().take(2).map(|(bucket, _)| bucket);
         let base = self
             .waiting
@@ -123,7 +125,8 @@ impl Magnitudes {
         for bucket in &self.waiting {
             slots[bucket.saturating_sub(base) as usize] += 1;
         }
-        // Every slot is written and the empty ones overwritten, since a branch could not guess them.
+        // Branchless, since empty slots are unpredictable: each slot is written, and the next slot overwrites
+        // it if its count is 0.
         self.counts.resize((counted + self.waiting.len()).min(slots.len()) + 1, (0, 0));
         let mut used = 0;
         for (bucket, count) in std::iter::once(0).chain(base + 1..).zip(slots) {

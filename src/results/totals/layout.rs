@@ -16,7 +16,7 @@ pub struct TotalsLayout {
     pub arms: usize,
     pub detail: bool,
     pub fixed_means: Option<Vec<f64>>,
-    /// The scale of an observed mean's error, which is not measured where means move.
+    /// The scale for an arm's observed mean minus its true mean. `None` where means change within a trial.
     pub error: Option<Scale>,
     largest_gap: f64,
     largest_mean: f64,
@@ -27,7 +27,8 @@ impl TotalsLayout {
         let environment = &cell.environment;
         let (low, high) = environment.mean_range();
         let largest_mean = low.abs().max(high.abs());
-        // A stored study keeps no sd for its data, so this is the sd of Gaussian arms alone.
+        // A manifest does not store the sd of a data file's rewards. So only Gaussian arms use their sd here,
+        // and every other environment uses 1.
         let noise = Some(environment.given_sd()).filter(|&sd| sd > 0.0).unwrap_or(1.0);
         Self {
             rounds: study.record.rounds(environment.horizon),
@@ -42,13 +43,13 @@ impl TotalsLayout {
 
     /// The scale of a sum of so many rounds' gaps.
     #[inline(always)]
-    pub fn gaps(&self, rounds: u64) -> Scale {
+    pub fn gap_scale(&self, rounds: u64) -> Scale {
         Scale::covering(self.largest_gap * rounds as f64)
     }
 
     /// The scale of a sum of so many rounds' means.
     #[inline(always)]
-    pub fn means(&self, rounds: u64) -> Scale {
+    pub fn mean_scale(&self, rounds: u64) -> Scale {
         Scale::covering(self.largest_mean * rounds as f64)
     }
 
@@ -69,11 +70,13 @@ impl TotalsLayout {
         self.rounds.len() as u64 * per_round + 128 * self.arms as u64
     }
 
-    /// About the memory of the segments that a group of trials is part way through, where they are compressed after.
+    /// Estimates the memory of the segments that a group of trials has started but not finished. This applies
+    /// where each segment is compressed once it is finished.
     pub fn unfinished_bytes(&self, simulation: &Simulation) -> u64 {
         let starts = self.rounds.iter().step_by(self.segment_rounds());
-        let reached =
-            |&round: &u64| self.recorded_by(round + simulation.lead(round)) - self.recorded_by(round);
+        let reached = |&round: &u64| {
+            self.recorded_by(round + simulation.most_rounds_ahead(round)) - self.recorded_by(round)
+        };
         let rounds = starts.map(reached).max().unwrap_or(0) + 2 * self.segment_rounds();
         rounds.min(self.rounds.len()) as u64 * self.plain_bytes_per_round(simulation.width() as u64)
     }
@@ -90,7 +93,7 @@ impl TotalsLayout {
     /// How many rounds up to `round` are recorded.
     pub fn recorded_by(&self, round: u64) -> usize {
         match self.rounds.get(round.wrapping_sub(1) as usize) {
-            // Every round so far is, which is when this is called most often.
+            // Every round up to `round` is recorded. This is the case in which calls are most frequent.
             Some(&recorded) if recorded == round => round as usize,
             _ => self.rounds.partition_point(|&recorded| recorded <= round),
         }

@@ -9,14 +9,16 @@ use crate::simd::{InstructionSet, vectorized};
 use crate::strategy::FastPath;
 use itertools::izip;
 
-/// Plays `trials`, which are in rising order. `progress` hears of the rounds played, and may end them.
+/// Plays `trials`, which are in rising order. `progress` is called with the number of rounds played, and
+/// can end the run by returning an error.
 pub fn record(
     simulation: &Simulation,
     layout: &TotalsLayout,
     trials: &[u64],
     progress: &mut dyn FnMut(u64) -> Result<()>,
 ) -> Result<(Totals, Rows)> {
-    // A segment can be compressed only once all the trials have passed it, so they then go a group at a time.
+    // A segment can be compressed only once all the trials have passed its last round. So with compression,
+    // the trials are played one group at a time.
     let compresses = layout.compresses(trials.len() as u64);
     let (mut all, mut all_rows) = (Totals::default(), Rows::default());
     for trials in trials.chunks(if compresses { simulation.width() } else { trials.len() }) {
@@ -86,13 +88,13 @@ impl Observer for Recorder<'_> {
         }
         let (point, pulls) = (&mut segment.points[place], &mut segment.pulls[place * layout.arms..]);
         vectorized!(self.set, {
-            point.regret += layout.gaps(snapshot.round).sum(snapshot.regret);
-            point.regret_squared += layout.gaps(snapshot.round).sum_of_squares(snapshot.regret);
+            point.regret += layout.gap_scale(snapshot.round).sum(snapshot.regret);
+            point.regret_squared += layout.gap_scale(snapshot.round).sum_of_squares(snapshot.regret);
             point.regrets.add(snapshot.regret);
-            point.expected += layout.means(snapshot.round).sum(snapshot.expected);
+            point.expected += layout.mean_scale(snapshot.round).sum(snapshot.expected);
             point.optimal += snapshot.optimal;
-            point.gap += layout.gaps(1).sum(snapshot.gap);
-            point.mean += layout.means(1).sum(snapshot.mean);
+            point.gap += layout.gap_scale(1).sum(snapshot.gap);
+            point.mean += layout.mean_scale(1).sum(snapshot.mean);
         });
         pulls.iter_mut().zip(snapshot.pulls).for_each(|(total, &pulls)| *total += u128::from(pulls));
         if place + 1 == segment.points.len() {
@@ -147,10 +149,10 @@ impl Recorder<'_> {
         {
             arm.pulls_squared += u128::from(pulls).pow(2);
             if layout.fixed_means.is_none() {
-                arm.mean += layout.means(1).sum(&[mean]);
+                arm.mean += layout.mean_scale(1).sum(&[mean]);
             }
             if let Some(scale) = layout.error.filter(|_| pulls > 0) {
-                let error = Errors { sum: scale.term(reward / pulls as f64 - mean), count: 1 };
+                let error = Errors { sum: scale.truncated(reward / pulls as f64 - mean), count: 1 };
                 arm.error.merge(error);
             }
         }

@@ -45,7 +45,8 @@ impl Scale {
     /// The total of their squares.
     #[inline(always)]
     pub fn sum_of_squares(self, values: &[f64]) -> Sum {
-        // Products of 32-bit halves, each summed in halves again, stay in vector lanes.
+        // Each term is split into 32-bit halves, and so is each product of halves before it is summed. Every
+        // sum then fits in a 64-bit vector lane.
         let mut sums = [[0u64; 2]; 3];
         for &value in values {
             let (high, low) = self.halves(value);
@@ -61,7 +62,7 @@ impl Scale {
     }
 
     /// One value, which may be up to 2^64 times the bound. It is rounded towards zero.
-    pub fn term(self, value: f64) -> Sum {
+    pub fn truncated(self, value: f64) -> Sum {
         Sum::of_scaled(value * self.0)
     }
 
@@ -82,7 +83,7 @@ impl Sum {
         Self::from(if scaled.abs() < i64::MAX as f64 { i128::from(scaled as i64) } else { scaled as i128 })
     }
 
-    /// The square of one term. Values past 2^34 times the bound count as that, so that no total overflows.
+    /// The square of one term. The term is first clamped to 2^34 times the bound, so that no total overflows.
     pub fn squared(self) -> Self {
         let term = self.0.abs().min(I256::ONE << 96);
         Self(term * term)

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::str::FromStr;
 
 const LANES: u64 = MAX_WIDTH as u64;
-/// A block's effort: tens of milliseconds, beside which merging it is cheap.
+/// The target for a block's trials × arms × rounds. That takes tens of milliseconds, far longer than merging.
 const BLOCK_EFFORT: u64 = 1 << 27;
 const LARGEST_BLOCK: u64 = 1 << 14;
 /// Where a trial may leap, the rounds past this cost little.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 /// Rises with any change to what `Totals` holds, or to how it is saved. A new measure changes the hash by itself.
 const TOTALS_VERSION: u32 = 2;
 
-/// A hash of all that decides what a cell's trials give. Names and the number of trials do not.
+/// A hash of everything that determines a cell's results. It omits names and the number of trials.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CellHash([u8; 32]);
 

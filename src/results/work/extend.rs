@@ -23,7 +23,7 @@ struct Contents {
     trials: u64,
     detail: bool,
     keys: Vec<Option<CellHash>>,
-    /// Where each cell's arms start among those of all cells, and where the last one's end.
+    /// Prefix sums of the cells' arm counts, from 0 to the total over all cells.
     arm_starts: Vec<usize>,
     /// Ties the totals to the very files that hold their rows.
     tables_hash: [u8; 32],
@@ -90,7 +90,7 @@ impl Finished {
     }
 
     pub fn rows(&self, cell: usize, trials: Range<u64>) -> Result<Rows> {
-        // A trial has a row in one table for each cell, and in the other for each arm.
+        // For each trial, `trials` has one row for each cell, and `detail` has one for each arm of each cell.
         let rows = |of_earlier_cells: usize, of_this_cell: usize| {
             let row =
                 |trial: u64| of_earlier_cells * self.index.trials as usize + trial as usize * of_this_cell;
@@ -106,15 +106,15 @@ impl Finished {
 }
 
 impl Work<'_> {
-    /// Takes up the cells that the finished run in `folder` shares with this one. Returns whether any
-    /// of what it saved is damaged.
+    /// Reuses the trials of each cell that the finished run in `folder` shares with this study. Returns
+    /// whether any of that run's saved work is damaged.
     pub fn extend(&mut self, folder: &Path, set: InstructionSet) -> bool {
         let Some((finished, totals)) = Finished::open(folder) else {
             return folder.join(EXTEND_FILE).exists();
         };
         let (finished, mut damaged) = (Arc::new(finished), false);
         let Contents { trials, ref keys, .. } = finished.index;
-        // Totals cannot be split, so a run with more trials is of no use.
+        // Totals cannot be split, so a finished run with more trials than this study cannot be reused.
         if trials > self.study.trials {
             return false;
         }

@@ -1,7 +1,7 @@
 //! Saving trials as a run goes, and taking them up again.
 //!
 //! Each process appends to a file of its own, so that shards need not take turns. An entry is a
-//! [`Heading`], the totals of its trials, and the rows of each range of them.
+//! [`Heading`] that lists ranges of trials, then the totals of all those trials, then the rows of each range.
 
 use super::saved::{Saved, SavedWriter};
 use super::{CellHash, ReadRows, Work};
@@ -53,7 +53,7 @@ impl Journal {
     }
 
     fn writer(&mut self) -> Result<&mut SavedWriter> {
-        // Where locks hold on one node only, a run on another may have finished and cleared the folder.
+        // If file locks are local to each cluster node, a run on another node may have deleted this file.
         let writer = self.writer.take().filter(|_| self.path.exists()).map_or_else(|| self.create(), Ok)?;
         Ok(self.writer.insert(writer))
     }
@@ -65,7 +65,7 @@ impl Journal {
 
     /// Once the tables are written, removes this journal and those that were `found` before the run. Returns
     /// whether any is left with work that the tables lack.
-    pub fn clear(self, found: Leftovers, keep_unrelated: bool) -> Result<bool> {
+    pub fn clear(self, found: JournalScan, keep_unrelated: bool) -> Result<bool> {
         drop(self.writer);
         // A journal that has grown since it was read belongs to a shard that is still running.
         let is_spent = |journal: &FoundJournal| {
@@ -80,9 +80,9 @@ impl Journal {
     }
 }
 
-/// What was in the journals besides work to take up.
+/// What [`Work::resume`] found besides reusable trials: any damage, and the journals to clear after the run.
 #[derive(Default)]
-pub struct Leftovers {
+pub struct JournalScan {
     pub damaged: bool,
     journals: Vec<FoundJournal>,
 }
@@ -113,12 +113,12 @@ impl Work<'_> {
         Ok(())
     }
 
-    /// Takes up the entries of the journals in `folder` that add to what is done. Unless it is to `check`
-    /// them, it reads only their headings.
-    pub fn resume(&mut self, folder: &Path, check: bool) -> Result<Leftovers> {
+    /// Reuses each entry of the journals in `folder` whose trials are all still missing. With `check`,
+    /// verifies the entries' checksums. Without it, reads only their headings.
+    pub fn resume(&mut self, folder: &Path, check: bool) -> Result<JournalScan> {
         let cells =
             self.cells.iter().zip(0..).filter_map(|(done, cell)| Some((done.key?, cell))).into_group_map();
-        let mut leftovers = Leftovers::default();
+        let mut leftovers = JournalScan::default();
         for path in Journal::list(folder)? {
             let bytes = fs::metadata(&path).at(&path)?.len();
             let (frames, whole) = Saved::list(&path).at(&path)?;
@@ -134,7 +134,7 @@ impl Work<'_> {
                     leftovers.damaged = true;
                     continue;
                 }
-                cells.iter().for_each(|&cell| self.take_up(cell, &ranges, entry));
+                cells.iter().for_each(|&cell| self.reuse_entry(cell, &ranges, entry));
             }
             leftovers.damaged |= !whole || !rest.is_empty();
             leftovers.journals.push(FoundJournal { path, bytes, is_unrelated: unrelated });
@@ -143,7 +143,7 @@ impl Work<'_> {
     }
 
     /// Totals cannot be split, so an entry is of use only if all of its trials are missing.
-    fn take_up(&mut self, cell: usize, ranges: &[Range<u64>], entry: &[Saved]) {
+    fn reuse_entry(&mut self, cell: usize, ranges: &[Range<u64>], entry: &[Saved]) {
         let done = &mut self.cells[cell];
         if ranges.iter().all(|trials| done.missing(trials.clone()).first() == Some(trials)) {
             let places = entry[1..].iter().cloned().map(read_later);

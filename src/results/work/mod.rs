@@ -39,7 +39,7 @@ struct CellWork {
     held: Totals,
     held_rows: Vec<(Range<u64>, Rows)>,
     saved: Vec<Saved>,
-    /// By the first trial.
+    /// The key is the first trial of each range.
     saved_rows: BTreeMap<u64, (Range<u64>, ReadRows)>,
 }
 

@@ -1,4 +1,4 @@
-//! Files of values, each behind its length and checksum, so that damage is noticed.
+//! Files of frames. A frame is a length, a checksum and one serialized value, so that damage is noticed.
 
 use crate::error::{At, Error, Result};
 use crate::results::disk::sync;
@@ -21,7 +21,7 @@ pub struct Saved {
 }
 
 impl Saved {
-    /// A file's frames up to the first that is cut short, and whether they are all that it holds.
+    /// A file's frames up to the first that is cut short, and whether they fill the whole file.
     pub fn list(path: &Path) -> io::Result<(Vec<Self>, bool)> {
         let (mut file, path) = (File::open(path)?, Arc::<Path>::from(path));
         let (size, mut start, mut frames) = (file.metadata()?.len(), 0, Vec::new());

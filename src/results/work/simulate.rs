@@ -11,10 +11,10 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-/// How often progress is told, and the time to save is looked at.
+/// How often to report progress, and to check whether a save is due.
 const TICK: Duration = Duration::from_millis(100);
-/// Progress is counted in parts of this whole.
-const WHOLE: f64 = (1u64 << 60) as f64;
+/// The value of the progress counter when all the work is done.
+const ALL_PROGRESS: f64 = (1u64 << 60) as f64;
 
 type Played = Result<(Task, Totals, Rows)>;
 
@@ -69,7 +69,7 @@ impl Work<'_> {
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
             }
-            let carry_on = listener.progress(shared.progress.load(Relaxed) as f64 / WHOLE);
+            let carry_on = listener.progress(shared.progress.load(Relaxed) as f64 / ALL_PROGRESS);
             let is_due = |journal: &&mut Journal| carry_on.is_err() || journal.is_due(self.held_bytes);
             if let Some(journal) = journal.as_deref_mut().filter(is_due) {
                 self.save(journal)?;
@@ -91,7 +91,7 @@ impl Shared<'_> {
     fn play(&self, task: Task) -> Played {
         let cell = &self.study.cells[task.cell];
         let trial_share = effort(self.study, cell, self.workers.set) as f64 / self.total_effort;
-        let per_round = WHOLE * trial_share / cell.environment.horizon as f64;
+        let per_round = ALL_PROGRESS * trial_share / cell.environment.horizon as f64;
         let trials = Vec::from_iter(task.trials.clone());
         let (totals, rows) = self.workers.record(self.study, cell, &trials, &mut |rounds| {
             self.progress.fetch_add((rounds as f64 * per_round) as u64, Relaxed);

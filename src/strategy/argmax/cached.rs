@@ -14,11 +14,12 @@ use fearless_simd::{f64x8, mask64x8};
 use itertools::izip;
 use std::hint::select_unpredictable;
 
-/// The best mean seldom changes hands, so each lane keeps its leader and a ceiling over the other
-/// means. Its arms are searched only when the leader is not above that.
+/// The arm with the best mean seldom changes. So each lane keeps that arm, its leader, and a ceiling: an
+/// upper bound on the other means. A lane's arms are searched only when the leader's mean is not above the
+/// ceiling.
 pub struct Leaders {
     set: InstructionSet,
-    /// A leader's is out of date until its lane is searched.
+    /// A leader's entry here is out of date until its lane is searched. `leader_means` has the current value.
     means: Grid<f64>,
     /// These take the place of `means` where there are many arms.
     ties: Vec<TiedLeaders>,
@@ -58,15 +59,16 @@ impl Leaders {
     pub fn refresh(&mut self, changed: &ChangedArms) {
         vectorized!(self.set, |simd| {
             let rivals = differing(simd, &self.slots, &changed.slots, changed.width);
-            self.follow(simd, changed, rivals);
+            self.update_leads_and_ceilings(simd, changed, rivals);
             self.store(changed, rivals);
             self.in_doubt = at_most(simd, &self.leader_means, &self.ceilings, changed.width);
         });
     }
 
-    /// A changed mean is the new lead, or in the lanes of `rivals` may raise the ceiling.
+    /// In the lanes of `rivals`, the changed arm is not the leader, and its mean may raise the ceiling. In
+    /// the other lanes, the changed mean is the leader's new mean.
     #[inline(always)]
-    fn follow<S: Simd>(&mut self, simd: S, changed: &ChangedArms, rivals: Mask) {
+    fn update_leads_and_ceilings<S: Simd>(&mut self, simd: S, changed: &ChangedArms, rivals: Mask) {
         let (leader_means, ceilings) = (self.leader_means.as_chunks_mut().0, self.ceilings.as_chunks_mut().0);
         let rows = izip!(leader_means, ceilings, changed.mean.as_chunks().0, rivals.to_le_bytes());
         for (leader_means, ceilings, mean, bits) in rows.take(changed.width / 8) {
@@ -78,11 +80,11 @@ impl Leaders {
     }
 
     #[inline(always)]
-    fn store(&mut self, ChangedArms { slots, mean, width, is_one_arm, .. }: &ChangedArms, rivals: Mask) {
+    fn store(&mut self, ChangedArms { slots, mean, width, is_full_refresh, .. }: &ChangedArms, rivals: Mask) {
         let (means, arm) = (&mut *self.means, |lane: usize| slots[lane] / *width as u32);
         if self.ties.is_empty() {
             lanes_in(rivals).for_each(|lane| means[slots[lane] as usize] = mean[lane]);
-        } else if *is_one_arm {
+        } else if *is_full_refresh {
             izip!(&mut self.ties, &**mean).for_each(|(tied, &mean)| tied.reset(arm(0), mean));
         } else {
             lanes_in(rivals).for_each(|lane| self.ties[lane].set(arm(lane), mean[lane]));

@@ -1,23 +1,24 @@
-//! One match of a tournament between scores that are lines in a rising level.
+//! One match of a tournament tree. Each score is a linear function of the level, a number that all arms share
+//! and that only rises. For UCB1, the level is the radius.
 
 use crate::simd::Row;
 use crate::simd::math::min;
 
-/// A score of base + level × slope. Arms are tied when their entries are equal.
+/// A score of base + level × slope. Arms are tied when their bases and their slopes are equal.
 #[derive(Clone, Copy, PartialEq)]
 pub struct ScoreLine {
     pub base: f64,
     pub slope: f32,
 }
 
-/// The outcome among some arms.
+/// The winner among the arms of one subtree.
 #[derive(Clone, Copy)]
 pub struct TreeNode {
     pub best: ScoreLine,
-    /// The arms that have the best entry, and how many of those came from the left.
+    /// The number of arms whose line is `best`, and how many of them are in the left subtree.
     pub tied: u32,
     pub tied_on_left: u32,
-    /// The level at which this or an earlier match may go the other way.
+    /// The lowest level at which this match, or any match in its subtree, may have another winner.
     pub valid_until: f64,
 }
 
@@ -47,7 +48,7 @@ impl TreeNode {
     }
 }
 
-/// NodeRows side by side, so that they are played in vectors.
+/// One `TreeNode` for each lane, stored as a struct of arrays so that the matches vectorize.
 pub struct NodeRows {
     base: Row<f64>,
     slope: Row<f32>,

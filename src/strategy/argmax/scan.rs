@@ -5,7 +5,7 @@ use crate::simd::{Argmax, MAX_WIDTH, Score, Scores};
 use crate::strategy::agent::Setup;
 use rand::RngExt;
 
-/// The bits that choose among tied arms. There are none where the first of them wins.
+/// The random bits that choose among tied arms. `None` where a tie goes to the first arm.
 pub struct Ties(Option<RandomBits>);
 
 impl Ties {
@@ -45,24 +45,24 @@ impl Scan {
     /// Each arm's chance of being picked in one lane.
     pub fn probabilities<T: Score>(&self, scores: impl Scores<T>, lane: usize) -> Vec<f64> {
         let slots = (lane..scores.slots()).step_by(self.width);
-        share_of_best(slots.map(|slot| scores.at(slot).into()), self.ties.are_random())
+        argmax_probabilities(slots.map(|slot| scores.at(slot).into()), self.ties.are_random())
     }
 }
 
-/// The probabilities of so many `arms`, when one is certain.
-pub fn always(certain: u32, arms: usize) -> Vec<f64> {
+/// A probability for each of `arms` arms: 1 for the arm `certain`, and 0 for the others.
+pub fn one_hot(certain: u32, arms: usize) -> Vec<f64> {
     (0..arms as u32).map(|arm| f64::from(arm == certain)).collect()
 }
 
 /// Each arm's chance of being picked for the highest of these scores.
-pub fn share_of_best(scores: impl ExactSizeIterator<Item = f64> + Clone, at_random: bool) -> Vec<f64> {
+pub fn argmax_probabilities(scores: impl ExactSizeIterator<Item = f64> + Clone, at_random: bool) -> Vec<f64> {
     let mut probabilities = vec![0.0; scores.len()];
     let tied: Vec<usize> = tied_for_best(scores).take(if at_random { usize::MAX } else { 1 }).collect();
     tied.iter().for_each(|&arm| probabilities[arm] = 1.0 / tied.len() as f64);
     probabilities
 }
 
-/// The arm with the highest score. Ties go by `stream`, or without one to the first.
+/// The arm with the highest score. A tie is broken at random with `stream`, or else goes to the first arm.
 pub fn best_of(scores: impl Iterator<Item = f64> + Clone, stream: Option<&mut Stream>) -> usize {
     let mut tied = tied_for_best(scores);
     let place = match (stream, tied.clone().count() as u32) {

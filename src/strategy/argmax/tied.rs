@@ -1,4 +1,4 @@
-//! One trial's best means among many, without a search while any arm that has the best is left.
+//! The arms that tie for the best mean in one trial. All the arms are searched only when no tied arm is left.
 
 use crate::simd::math::{below, max};
 use crate::simd::{InstructionSet, lanes_in, vectorized};
@@ -8,9 +8,9 @@ use fearless_simd::prelude::*;
 #[derive(Clone)]
 pub struct TiedLeaders {
     means: Vec<f64>,
-    /// The arms whose mean is `best`, in order. When there are none, all are below it.
+    /// The arms whose mean is `best`, in order. If this is empty, every mean is below `best`.
     tied: Vec<u32>,
-    /// Where the last winner was among them. It is the likeliest to leave.
+    /// The last winner's position in `tied`. That arm is the likeliest to be removed next.
     last: usize,
     best: f64,
     /// No other arm is above this.
@@ -52,7 +52,7 @@ impl TiedLeaders {
         }
     }
 
-    /// The best arm, with `bits` choosing among ties, its mean, and a ceiling over the others.
+    /// Returns the best arm, its mean, and an upper bound on the other arms' means. `bits` breaks a tie.
     #[inline]
     pub fn winner(&mut self, set: InstructionSet, bits: u32) -> (u32, f64, f64) {
         if self.tied.is_empty() {

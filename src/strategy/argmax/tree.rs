@@ -1,7 +1,7 @@
 //! The highest of many scores, in time that grows with the logarithm of their number.
 //!
-//! Each lane has a binary tree of matches. Those above an arm are played again when it changes, and
-//! any other when the level passes the point at which its two lines cross.
+//! Each lane has a binary tree of matches. When an arm changes, the matches on its path to the root are
+//! played again. A match is also played again when the level passes the point where its two lines cross.
 
 use super::node::{NodeRows, ScoreLine, TreeNode};
 use crate::random::Lanes;
@@ -10,14 +10,14 @@ use crate::simd::{Grid, Row, vectorized};
 use crate::strategy::agent::{ArmStats, ChangedArms};
 use itertools::izip;
 
-/// The lanes go up or down their trees together, so that they wait for statistics together.
+/// All lanes go up or down their trees in lockstep, so that their cache misses overlap.
 pub struct Trees {
     /// Each lane's tree, with its root at 1 and its arms from `leaves` on.
     nodes: Grid<TreeNode>,
     leaves: usize,
     level: f64,
     /// Whether the nodes above the arms are out of date.
-    is_unplayed: bool,
+    needs_rebuild: bool,
     paths: Box<Paths>,
 }
 
@@ -29,7 +29,7 @@ struct Paths {
 }
 
 impl Trees {
-    /// Every arm must then be entered.
+    /// Before the trees are used, [`Self::refresh`] must give every arm its line.
     pub fn new(&Lanes { arms, width, .. }: &Lanes) -> Self {
         let leaves = arms.next_power_of_two();
         let nodes = Grid::new(
@@ -37,14 +37,15 @@ impl Trees {
             TreeNode::of(ScoreLine { base: f64::NEG_INFINITY, slope: 0.0 }),
         );
         let paths = Paths { places: Row::of(0), ours: NodeRows::new(), theirs: NodeRows::new() };
-        Self { nodes, leaves, level: 0.0, is_unplayed: true, paths: Box::new(paths) }
+        Self { nodes, leaves, level: 0.0, needs_rebuild: true, paths: Box::new(paths) }
     }
 
     /// Gives the changed arm of each lane a new line.
     #[inline(always)]
     pub fn refresh(&mut self, changed: &ChangedArms, line: impl Fn(ArmStats) -> ScoreLine) {
-        // Every arm is changing, so the trees are played again only once.
-        self.is_unplayed |= changed.is_one_arm;
+        // `is_full_refresh` is set while all the arms are refreshed in turn. The trees are then rebuilt once, in
+        // `raise_level`.
+        self.needs_rebuild |= changed.is_full_refresh;
         for lane in changed.lanes() {
             let place = self.leaves as u32 + changed.slots[lane] / changed.width as u32;
             let leaf = TreeNode::of(line(changed.stats(lane)));
@@ -52,7 +53,7 @@ impl Trees {
             self.paths.places[lane] = place;
             self.paths.ours.set(lane, leaf);
         }
-        if !self.is_unplayed {
+        if !self.needs_rebuild {
             self.update_paths(changed);
         }
     }
@@ -80,15 +81,15 @@ impl Trees {
     pub fn raise_level(&mut self, level: f64) {
         self.level = level;
         for tree in self.nodes.chunks_exact_mut(tree_size(self.leaves)) {
-            if self.is_unplayed {
+            if self.needs_rebuild {
                 (1..self.leaves).rev().for_each(|place| play(tree, place, level));
             }
             replay(tree, 1, level);
         }
-        self.is_unplayed = false;
+        self.needs_rebuild = false;
     }
 
-    /// Sets `arms` to each lane's winner. Among tied arms, the lane's bits chooses.
+    /// Sets `arms` to each lane's winner. The lane's entry in `bits` breaks a tie.
     pub fn winners(&self, bits: &[u32], arms: &mut [u32]) {
         let (trees, mut ranks) = (self.nodes.chunks_exact(tree_size(self.leaves)), Row::of(0));
         for (tree, &bits, place, rank) in izip!(trees.clone(), bits, &mut *arms, &mut *ranks) {
@@ -108,7 +109,7 @@ impl Trees {
         self.tree(lane)[1].best
     }
 
-    /// One lane's lines, arm by arm, and then some that never win.
+    /// One lane's lines, arm by arm, followed by padding lines that never win.
     pub fn lines(&self, lane: usize) -> impl ExactSizeIterator<Item = ScoreLine> + Clone {
         self.tree(lane)[self.leaves..].iter().map(|leaf| leaf.best)
     }
@@ -118,7 +119,7 @@ impl Trees {
     }
 }
 
-/// With some spare nodes, or every lane's root would compete for one place in the cache.
+/// The nodes in one lane's tree. Without the padding, every lane's root would map to the same cache set.
 fn tree_size(leaves: usize) -> usize {
     2 * leaves + 10
 }

@@ -3,18 +3,18 @@
 use super::prelude::*;
 use crate::strategy::Decision;
 use crate::strategy::agent::Commitment;
-use crate::strategy::argmax::always;
+use crate::strategy::argmax::one_hot;
 
 pub static KIND: Kind = Kind {
-    rule: "the arms in turn for {explore_rounds} rounds, and until those rounds' rewards are all learnt. From then on \
+    rule: "the arms in turn for {explore_rounds} rounds, and goes on doing so until all those rounds' rewards are learnt. From then on \
         it pulls the arm that had the best mean in those rounds",
     source: "Lattimore and Szepesvári (2020), Bandit Algorithms, chapter 6",
     parameters: &[Parameter::number(
         "explore_rounds",
         Bounds::ROUNDS,
         Required,
-        "The rounds that explore, over all arms: at least one for each. Lattimore and Szepesvári's m is this divided \
-        by K. They are split evenly, so `min_share` applies only after them.",
+        "The total number of exploring rounds, at least one for each arm. These rounds are split evenly, so `min_share` \
+        applies only after them. Lattimore and Szepesvári's m is `explore_rounds` / K.",
     ).keeping(FastPath::ALL)],
     warm_up: 0.0,
     reads: Reads::MeansOnce,
@@ -74,6 +74,6 @@ impl Rule for ExploreThenCommit {
 
 impl Probabilities for ExploreThenCommit {
     fn probabilities(&self, _: &RoundState, lane: usize) -> Vec<f64> {
-        always(self.winners.as_ref().map_or(0, |winners| winners[lane].arm as u32), self.arms)
+        one_hot(self.winners.as_ref().map_or(0, |winners| winners[lane].arm as u32), self.arms)
     }
 }

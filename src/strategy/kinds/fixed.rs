@@ -1,7 +1,7 @@
 //! One arm, whatever it pays.
 
 use super::prelude::*;
-use crate::strategy::argmax::always;
+use crate::strategy::argmax::one_hot;
 
 pub static KIND: Kind = Kind {
     rule: "one arm in every round",
@@ -38,6 +38,6 @@ impl Rule for Fixed {
 
 impl Probabilities for Fixed {
     fn probabilities(&self, _: &RoundState, _: usize) -> Vec<f64> {
-        always(self.arm, self.arms)
+        one_hot(self.arm, self.arms)
     }
 }

@@ -7,7 +7,7 @@ use crate::strategy::{Fallback, Setting};
 
 pub static KIND: Kind = Kind {
     rule: "arm i with probability p_i in proportion to exp(h_i). A reward x adds {rate} × (x − b) × (1 − p_i) \
-        to the pulled arm's h, and takes {rate} × (x − b) × p_j from each other's",
+        to the pulled arm's h, and subtracts {rate} × (x − b) × p_j from h_j for every other arm j",
     source: "Sutton and Barto (2018), Reinforcement Learning, section 2.8",
     parameters: &[
         Parameter::number("rate", Bounds::SCALED, Scaled(0.1, -1), "The size of each step."),

@@ -24,7 +24,7 @@ pub struct ChangedArms {
     pub set: InstructionSet,
     pub width: usize,
     /// Whether the slots are one arm's, and so side by side.
-    pub is_one_arm: bool,
+    pub is_full_refresh: bool,
 }
 
 impl ChangedArms {
@@ -39,7 +39,7 @@ impl ChangedArms {
             slots,
             set,
             width,
-            is_one_arm: false,
+            is_full_refresh: false,
         })
     }
 
@@ -88,7 +88,7 @@ impl ChangedArms {
 
     #[inline(always)]
     fn store_with<S: Simd, T: Score>(&self, simd: S, grid: &mut [T], row: &[T]) {
-        if self.is_one_arm {
+        if self.is_full_refresh {
             grid[self.slots[0] as usize..][..self.width].copy_from_slice(&row[self.lanes()]);
         } else {
             T::scatter(simd, grid, &self.slots[self.lanes()], row);

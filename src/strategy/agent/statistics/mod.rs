@@ -185,7 +185,7 @@ impl Statistics {
             Fading::Window(window) => summed(&mut window.tallies),
             Fading::Never => summed(&mut self.counter),
         };
-        changed.is_one_arm = true;
+        changed.is_full_refresh = true;
         for start in (0..counts.len()).step_by(changed.width) {
             vectorized!(changed.set, {
                 let (changed, start, initial) = (&mut *changed, start, initial);

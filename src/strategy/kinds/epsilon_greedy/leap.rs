@@ -3,8 +3,8 @@
 use super::Epsilon;
 use crate::random::{Stream, open_uniform, wait};
 use crate::strategy::agent::with_exploration;
-use crate::strategy::argmax::always;
-use crate::strategy::{LeapRecord, Leaper, LeapingTrial, Line};
+use crate::strategy::argmax::one_hot;
+use crate::strategy::{LeapSupport, Leaper, LeapingTrial, Line};
 use crate::strategy::{Strategy, best_of};
 use rand::RngExt;
 
@@ -14,7 +14,7 @@ const ROUNDS_BEFORE_MIXING: u64 = 1 << 15;
 /// About how many stepped rounds one span of the leader's costs.
 const SPAN_COST: f64 = 60.0;
 
-pub const LEAP: LeapRecord = LeapRecord { earliest: 1 << 15, build: GreedyLeaper::boxed };
+pub const LEAP: LeapSupport = LeapSupport { earliest: 1 << 15, build: GreedyLeaper::boxed };
 
 struct GreedyLeaper {
     epsilon: Epsilon,
@@ -51,7 +51,7 @@ impl GreedyLeaper {
         let (t, tallies) = (trial.t(), trial.tallies());
         let epsilon = self.epsilon.at(t as f64);
         let is_early = !self.eager && t < ROUNDS_BEFORE_MIXING * tallies.len() as u64;
-        if is_early || epsilon != self.epsilon.at((t + trial.left()) as f64) {
+        if is_early || epsilon != self.epsilon.at((t + trial.rounds_left()) as f64) {
             return 0;
         }
         // The line between the leader and the rest is nearer the leader, whose mean moves less.
@@ -62,7 +62,7 @@ impl GreedyLeaper {
             true => trial.stays_above(arm, line, 1.0 - epsilon + share),
             false => trial.stays_below(arm, line, share),
         };
-        (0..tallies.len()).map(safe_rounds).fold(trial.left(), u64::min)
+        (0..tallies.len()).map(safe_rounds).fold(trial.rounds_left(), u64::min)
     }
 
     /// Whether one mixed span of so many rounds costs less than a span between each two explorations.
@@ -76,7 +76,8 @@ impl Leaper for GreedyLeaper {
     fn begin(&mut self, trial: &dyn LeapingTrial, eager: bool) -> bool {
         self.eager = eager;
         let (leader, arms) = (best_of(self.means(trial), None), trial.tallies().len() as f64);
-        let spans = self.epsilon.at(trial.t() as f64) + 1.0 / trial.stride(leader, self.lead(trial, leader));
+        let spans =
+            self.epsilon.at(trial.t() as f64) + 1.0 / trial.expected_run(leader, self.lead(trial, leader));
         spans * (SPAN_COST + 3.0 * arms) < 0.7 || self.steady_rounds(trial, leader) as f64 > 1000.0 * arms
     }
 
@@ -85,15 +86,15 @@ impl Leaper for GreedyLeaper {
         let leader = best_of(self.means(trial), self.at_random.then_some(stream));
         let steady = self.steady_rounds(trial, leader);
         if self.should_mix(trial, steady) {
-            let probabilities = with_exploration(epsilon, always(leader as u32, arms));
+            let probabilities = with_exploration(epsilon, one_hot(leader as u32, arms));
             return trial.pull_at_random(&probabilities, steady);
         }
         // A clock runs at today's ε, and is thinned where that has since decayed.
         let (quiet_rounds, line) = (wait(stream, epsilon), self.lead(trial, leader));
-        let run = trial.hold(leader, line, quiet_rounds.min(trial.left()));
+        let run = trial.pull_while_above(leader, line, quiet_rounds.min(trial.rounds_left()));
         if run == 0 && quiet_rounds > 0 {
             trial.step(leader);
-        } else if quiet_rounds < run.max(1) && trial.left() > 0 {
+        } else if quiet_rounds < run.max(1) && trial.rounds_left() > 0 {
             let explores = open_uniform(stream) * epsilon < self.epsilon.at(trial.t() as f64);
             trial.step(if explores { stream.random_range(0..arms as u32) as usize } else { leader });
         }

@@ -7,7 +7,7 @@ use super::prelude::*;
 use crate::random::RandomBits;
 use crate::simd::{Argmax, MAX_WIDTH};
 use crate::strategy::agent::{Exploration, with_exploration};
-use crate::strategy::argmax::{Leaders, share_of_best};
+use crate::strategy::argmax::{Leaders, argmax_probabilities};
 use crate::strategy::fused::{Kernel, KernelSetup, kernel};
 
 pub static KIND: Kind = Kind {
@@ -20,7 +20,7 @@ pub static KIND: Kind = Kind {
             "decay",
             Bounds::POSITIVE,
             Unset("none"),
-            "The share is then min(epsilon, decay / t).",
+            "If set, the share of the rounds that explore is min(epsilon, decay / t).",
         )
         .keeping(FastPath::ALL),
     ],
@@ -138,7 +138,7 @@ impl Probabilities for Greedy {
         let means = (0..self.draws.arms).map(|arm| state.statistics.arm(arm * self.width + lane).mean);
         with_exploration(
             self.draws.epsilon.at(state.t),
-            share_of_best(means, self.draws.breaks_ties_at_random),
+            argmax_probabilities(means, self.draws.breaks_ties_at_random),
         )
     }
 }

@@ -1,28 +1,30 @@
 //! Thompson sampling's leap. A round can go to an arm other than the leader only if some draw crosses a threshold.
 //!
-//! Draws are logits. Each arm has a geometric clock, which rings in each round with a probability that bounds
-//! that of its crossing. A ring is accepted as a true crossing by rejection sampling. All the rounds between
-//! rings are the leader's. `docs/leaps.md` has the details.
+//! Draws are logits. Each arm has a `bound`, an upper bound on the probability that its draw crosses. Each
+//! round is a candidate for the arm's crossing with that probability, so the wait for a candidate is
+//! geometric. The code calls a candidate a ring. Rejection sampling decides whether a ring is a true
+//! crossing. The leader is pulled in all the rounds between rings. `docs/leaps.md` has the details.
 
 use crate::probability::{LogitBeta, logistic};
 use crate::random::{Stream, exponential, logit_of_beta, open_uniform, wait};
-use crate::strategy::{LeapRecord, Leaper, LeapingTrial, Line};
+use crate::strategy::{LeapSupport, Leaper, LeapingTrial, Line};
 use crate::strategy::{Strategy, best_of};
 
-/// A clock is valid only below 1, and draws on the near side of the threshold should not be rare.
+/// The limit on an arm's bound. A bound is used as a probability, so it must be below 1. The margin keeps it
+/// cheap to sample, by rejection, a draw that does not cross the threshold.
 const MOST_BOUND: f64 = 0.95;
-// Costs, in units of one arm's stepped round.
+// Costs in time. Stepping one round costs 1 for each arm.
 const RING_COST: f64 = 250.0;
 const SPAN_COST: f64 = 50.0;
 const PLAN_COST: f64 = 400.0;
 
-pub const LEAP: LeapRecord = LeapRecord { earliest: 1 << 13, build: ThompsonLeaper::boxed };
+pub const LEAP: LeapSupport = LeapSupport { earliest: 1 << 13, build: ThompsonLeaper::boxed };
 
 struct ThompsonLeaper {
     priors: Vec<[f64; 2]>,
     eager: bool,
     plan: Option<LeapPlan>,
-    /// The round, counted from 0, in which each arm's clock next rings. Empty until they are first drawn.
+    /// The round of each arm's next ring, counted from 0. Empty until the plan's waits are drawn.
     rings: Vec<u64>,
     draws: Vec<f64>,
 }
@@ -51,24 +53,25 @@ impl ThompsonLeaper {
     /// The bound on a rival's crossing, if it has a valid one.
     fn rival_bound(&self, trial: &dyn LeapingTrial, arm: usize, threshold: f64) -> Option<f64> {
         let (a, b) = self.shapes(trial, arm);
-        let rival = LogitBeta::overstated(a, b);
+        let rival = LogitBeta::upper_bound(a, b);
         Some(rival.envelope(threshold)).filter(|&bound| rival.mode < threshold && bound < MOST_BOUND)
     }
 
-    /// The plan whose threshold is `z` of the leader's sd below its floor.
+    /// The plan whose floor is `z` / 4 sds below the leader's mode, and whose threshold is `z` sds below the
+    /// floor. The mode and the sd are those of the logit of the leader's posterior.
     fn plan_at(&self, trial: &dyn LeapingTrial, leader: usize, z: f64) -> Option<LeapPlan> {
         let ((a, b), [prior_a, prior_b]) = (self.shapes(trial, leader), self.priors[leader]);
-        let now = LogitBeta::overstated(a, b);
+        let now = LogitBeta::upper_bound(a, b);
         let lowest = now.mode - z * now.scale() / 4.0;
         let (rate, threshold) = (logistic(lowest), lowest - z * now.scale());
-        let at_floor = LogitBeta::overstated(rate * (a + b), logistic(-lowest) * (a + b));
+        let at_floor = LogitBeta::upper_bound(rate * (a + b), logistic(-lowest) * (a + b));
         let bound = |arm| match arm == leader {
             true => Some(at_floor.envelope(threshold)).filter(|&bound| bound < MOST_BOUND),
             false => self.rival_bound(trial, arm, threshold),
         };
         let bounds: Vec<f64> = (0..self.priors.len()).map(bound).collect::<Option<_>>()?;
         let floor = Line { rate, base: rate * (prior_a + prior_b) - prior_a };
-        let (safe, arms) = (trial.stride(leader, floor), bounds.len() as f64);
+        let (safe, arms) = (trial.expected_run(leader, floor), bounds.len() as f64);
         let cost = (RING_COST + 3.0 * arms) * bounds.iter().sum::<f64>() + SPAN_COST / safe;
         (safe > 0.0).then_some(LeapPlan { leader, threshold, floor, bounds, cost })
     }
@@ -77,7 +80,7 @@ impl ThompsonLeaper {
     fn replan(&mut self, trial: &dyn LeapingTrial) {
         let leader = best_of(trial.tallies().iter().map(|tally| tally.n), None);
         let (mut z, mut best) = (if self.eager { 0.6 } else { 1.8 }, None::<LeapPlan>);
-        let negligible = PLAN_COST * self.priors.len() as f64 / trial.left() as f64;
+        let negligible = PLAN_COST * self.priors.len() as f64 / trial.rounds_left() as f64;
         while let Some(plan) = self.plan_at(trial, leader, z) {
             if best.as_ref().is_some_and(|best| plan.cost >= best.cost) || best.insert(plan).cost < negligible
             {
@@ -89,7 +92,8 @@ impl ThompsonLeaper {
         self.rings.clear();
     }
 
-    /// A draw from beyond the threshold, with the probability of that tail over `bound`.
+    /// Decides whether an arm's ring is a true crossing, which has probability (the tail's mass) / (the arm's
+    /// bound). If it is, gives a draw from the tail beyond the threshold.
     fn crossing(
         &self,
         trial: &dyn LeapingTrial,
@@ -105,7 +109,7 @@ impl ThompsonLeaper {
         (open_uniform(stream) * plan.bounds[arm] < ratio).then_some(draw)
     }
 
-    /// The winner of a round in which some clocks ring.
+    /// The winner of a round in which at least one arm has a ring.
     fn winner_at_ring(&mut self, trial: &dyn LeapingTrial, plan: &LeapPlan, stream: &mut Stream) -> usize {
         let (t, &LeapPlan { leader, threshold, .. }) = (trial.t(), plan);
         let mut rival_above = false;
@@ -120,7 +124,8 @@ impl ThompsonLeaper {
             }
         }
         let leader_below = self.draws[leader].is_finite();
-        // Only the draws on the same side of the threshold as a crossing can matter.
+        // If a rival crossed above the threshold, only the leader can still need a draw. If only the leader
+        // crossed below it, every rival needs one.
         let matters = |arm: usize| if rival_above { arm == leader && !leader_below } else { arm != leader };
         if !rival_above && !leader_below {
             return leader;
@@ -134,7 +139,8 @@ impl ThompsonLeaper {
         best_of(self.draws.iter().copied(), None)
     }
 
-    /// Plays towards the next ring, or that round, and says whether the plan still holds.
+    /// Plays some of the rounds before the next ring, or the ring's round if that is next. Returns whether
+    /// the plan is still valid.
     fn follow(&mut self, plan: &mut LeapPlan, trial: &mut dyn LeapingTrial, stream: &mut Stream) -> bool {
         let t = trial.t();
         if self.rings.is_empty() {
@@ -142,7 +148,8 @@ impl ThompsonLeaper {
         }
         let quiet_rounds = self.rings.iter().fold(u64::MAX, |first, &ring| first.min(ring)) - t;
         if quiet_rounds > 0 {
-            return trial.hold(plan.leader, plan.floor, quiet_rounds.min(trial.left())) > 0;
+            return trial.pull_while_above(plan.leader, plan.floor, quiet_rounds.min(trial.rounds_left()))
+                > 0;
         }
         if trial.stays_above(plan.leader, plan.floor, 1.0) == 0 {
             return false;
@@ -160,7 +167,7 @@ impl ThompsonLeaper {
 
 impl Leaper for ThompsonLeaper {
     fn begin(&mut self, trial: &dyn LeapingTrial, eager: bool) -> bool {
-        // Planning itself is not worth it while the other arms have had a fifth of the rounds.
+        // Making a plan is not worth its cost while the other arms have had a fifth of the rounds or more.
         let most_pulls = trial.tallies().iter().map(|tally| tally.n).fold(0.0, f64::max);
         self.eager = eager;
         (eager || most_pulls > 0.8 * trial.t() as f64) && {
@@ -176,7 +183,7 @@ impl Leaper for ThompsonLeaper {
                 return;
             }
         } else {
-            for _ in 0..trial.left().min(if self.eager { 1 } else { 8 }) {
+            for _ in 0..trial.rounds_left().min(if self.eager { 1 } else { 8 }) {
                 for arm in 0..self.draws.len() {
                     let (a, b) = self.shapes(trial, arm);
                     self.draws[arm] = logit_of_beta(stream, a, b);

@@ -2,7 +2,7 @@
 
 use super::mean_and_width;
 use crate::strategy::agent::Radius;
-use crate::strategy::argmax::{ScoreLine, Ties, Trees, share_of_best};
+use crate::strategy::argmax::{ScoreLine, Ties, Trees, argmax_probabilities};
 use crate::strategy::kinds::prelude::*;
 
 pub struct Ucb1InTrees {
@@ -49,6 +49,9 @@ impl Rule for Ucb1InTrees {
 impl Probabilities for Ucb1InTrees {
     fn probabilities(&self, _: &RoundState, lane: usize) -> Vec<f64> {
         let (lines, best) = (self.trees.lines(lane), self.trees.best(lane));
-        share_of_best(lines.take(self.arms).map(|line| f64::from(line == best)), self.ties.are_random())
+        argmax_probabilities(
+            lines.take(self.arms).map(|line| f64::from(line == best)),
+            self.ties.are_random(),
+        )
     }
 }
