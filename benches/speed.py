@@ -19,6 +19,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 HERE = Path(__file__).resolve().parent
 TEN = (0.5,) + (0.4,) * 9
@@ -236,7 +237,6 @@ def environments(bench: Bench) -> Rows:
     yield ["Environment, with `thompson`", "ns a round"]
     for name, keys in {
         "Bernoulli": "",
-        "Gaussian, with `gaussian-thompson`": "kind = 'gaussian'",
         "Drawn means": "arms = [{ uniform = [0, 1], count = 10 }]",
         "`changes`": f"changes = [{{ after = 5000, arms = {list(reversed(TEN))} }}]",
         "`drift`": "drift = 0.001",
@@ -246,12 +246,69 @@ def environments(bench: Bench) -> Rows:
         "`batch = 100`": "batch = 100",
         "`delay = 3000`": "delay = 3000",
     }.items():
-        kind = "gaussian-thompson" if "gaussian" in keys else "thompson"
-        yield [name, f"{bench.round_ns(Study(kind, trials=4096, environment=keys, leap=False)):.1f}"]
+        yield [name, f"{bench.round_ns(Study(trials=4096, environment=keys, leap=False)):.1f}"]
+
+
+def traffic(bench: Bench) -> Rows:
+    """Each reward family and kind of traffic, beside its own loop in traffic_peer.py."""
+
+    def row(name: str, study: Study, **job: Any) -> list[str]:
+        study, trials = replace(study, trials=4096), 256 * bench.threads
+        job |= {"means": study.arms, "horizon": study.horizon, "trials": trials, "threads": bench.threads}
+        command = [sys.executable, str(HERE / "traffic_peer.py"), json.dumps(job | {"strategy": study.kind})]
+        peer = json.loads(subprocess.check_output(command))
+        ours, theirs = bench.ours(study).wall, peer["seconds"] * study.trials / trials
+        return [name, f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}×"]
+
+    counts, rates = (5.0,) + (4.0,) * 9, (0.05,) + (0.04,) * 9
+    joining = ", ".join(f"{{ mean = {mean}, joins = {1000 * arm} }}" for arm, mean in enumerate(TEN[::-1]))
+    prices, late = "kind = 'revenue'\nvalue = 40", "delay = { mean = 500 }"
+    yield ["4,096 trials of `thompson`", "regret (s)", "Numba (s)", "Ratio"]
+    yield row("Gaussian", Study(environment="kind = 'gaussian'"), family="gaussian")
+    student = Study(environment="kind = 'gaussian'", keys="family = 'student'")
+    yield row("Gaussian, with the family `student`", student, family="student")
+    for family in ("poisson", "exponential"):
+        yield row(family.title(), Study(arms=counts, environment=f"kind = '{family}'"), family=family)
+    costs = Study(arms=(4.0,) + (5.0,) * 9, environment="kind = 'exponential'\nbetter = 'lower'")
+    yield row("Exponential costs", costs, family="exponential", lower=True)
+    yield row("Revenue at a fixed price", Study(arms=rates, environment=prices), family="revenue", value=40)
+    baskets = Study(arms=rates, environment=f"{prices}\nvalue_sd = 60")
+    yield row("Revenue with varying amounts", baskets, family="revenue", value=40, value_sd=60)
+    wave = Study(environment="mean_at = 'mean * (1 + 0.3 * sin(2 * pi * round / 700))'")
+    yield row("A sine wave", wave, wave=700)
+    joins = Study(arms=TEN[::-1], environment=f"arms = [{joining}]")
+    yield row("Arms that join", joins, join_every=1000)
+    fading = replace(joins, environment=f"{joins.environment}\nmean_at = 'mean * exp(-age / 5000)'")
+    yield row("Arms that join and fade", fading, join_every=1000, fade=5000)
+    yield row("Random delays", Study(environment=late), delay=500)
+    yield row("Random delays, with `ucb1`", Study("ucb1", environment=late), delay=500)
+    zero = Study(environment=f"{late}\npending = 'zero'")
+    yield row("Random delays, pending as 0", zero, delay=500, pending_zero=True)
+
+
+def batches(bench: Bench) -> Rows:
+    """Thirty daily batches, drawn whole."""
+    rates, revenue = (0.02, 0.021, 0.022), "kind = 'revenue'\nvalue = 40"
+    yield ["2,000 trials of `thompson`, in seconds", "50,000 a day", "5,000,000 a day"]
+    for name, keys in {
+        "Bernoulli": "",
+        "A weekly cycle": "mean_at = 'mean * pick(mod(day, 7), 1.1, 1.1, 1.1, 1.1, 1.1, 0.8, 0.7)'",
+        "One `changes` entry": "changes = [{ after = 'horizon / 4', arms = [0.022, 0.021, 0.02] }]",
+        "An arm that joins": "arms = [0.02, 0.021, { mean = 0.022, joins = 'horizon / 4' }]",
+        "Random delays of a day": "delay = { mean = 'horizon / 30' }",
+        "Gaussian": "kind = 'gaussian'",
+        "Poisson": "kind = 'poisson'",
+        "Exponential": "kind = 'exponential'",
+        "Revenue at a fixed price": revenue,
+        "Revenue with varying amounts": f"{revenue}\nvalue_sd = 60",
+    }.items():
+        days = [(day, f"{keys}\nbatch = {day}\nrounds_per_day = {day}") for day in (50_000, 5_000_000)]
+        studies = [Study(arms=rates, horizon=30 * day, trials=2000, environment=keys) for day, keys in days]
+        yield [name, *(f"{bench.ours(study).wall:.2f}" for study in studies)]
 
 
 def sizes(bench: Bench) -> Rows:
-    def batches(size: int) -> Study:
+    def daily(size: int) -> Study:
         return Study(arms=(0.02, 0.021, 0.022), horizon=30 * size, environment=f"batch = {size}")
 
     sweep = "epsilon = { from = 0.0001, to = 1, step = 0.0001 }"
@@ -263,8 +320,8 @@ def sizes(bench: Bench) -> Rows:
         "10,000 cells of 100 trials × 100 rounds": Study(
             "epsilon-greedy", horizon=100, trials=100, keys=sweep
         ),
-        "10,000 trials × 30 batches of 1e6 rounds": batches(10**6),
-        "10,000 trials × 30 batches of 1e8 rounds": batches(10**8),
+        "10,000 trials × 30 batches of 1e6 rounds": daily(10**6),
+        "10,000 trials × 30 batches of 1e8 rounds": daily(10**8),
     }.items():
         timing = bench.ours(study)
         yield [name, f"{timing.wall:.3g}", f"{timing.peak_mib:.0f}"]
@@ -278,6 +335,8 @@ TABLES: list[Callable[[Bench], Rows]] = [
     crossover,
     catalogue,
     environments,
+    traffic,
+    batches,
     sizes,
 ]
 

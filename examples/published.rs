@@ -25,8 +25,12 @@ fn baudry_fixed() -> Result<Study> {
         (("0.8, 0.9", "thompson"), 11.2, 10.0),
         (("0.5, 0.6", "thompson"), 22.9, 29.2),
         (("ten low rates", "thompson"), 94.2, 15.8),
-        (("two Gaussian", "gaussian-thompson"), 24.4, 17.1),
-        (("four Gaussian", "gaussian-thompson"), 73.5, 107.8),
+        (("two Gaussian", "thompson"), 24.4, 17.1),
+        (("four Gaussian", "thompson"), 73.5, 107.8),
+        (("two exponential", "thompson"), 48.2, 191.8),
+        (("two exponential", "imed"), 40.0, 78.4),
+        (("four exponential", "thompson"), 258.3, 519.6),
+        (("four exponential", "imed"), 234.6, 126.6),
     ] {
         study.regret(cell, 20_000, mean, Some(sd), 5000)?;
     }
@@ -37,11 +41,14 @@ fn baudry_random() -> Result<Study> {
     let mut study = Study::run("baudry-2020-random")?;
     for (cell, means) in [
         (("Bernoulli", "thompson"), [13.8, 27.8, 45.8, 52.2]),
-        (("Gaussian", "gaussian-thompson"), [41.2, 76.4, 118.5, 132.6]),
+        (("Gaussian", "thompson"), [41.2, 76.4, 118.5, 132.6]),
     ] {
         for (round, mean) in izip!([100, 1000, 10_000, 20_000], means) {
             study.regret(cell, round, mean, None, 10_000)?;
         }
+    }
+    for (environment, mean) in [("Bernoulli", 57.6), ("Gaussian", 138.1)] {
+        study.regret((environment, "imed"), 20_000, mean, None, 10_000)?;
     }
     Ok(study)
 }

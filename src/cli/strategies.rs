@@ -54,20 +54,18 @@ fn in_full(kind: &Kind) -> String {
     };
     let is_scaled = kind.keys().any(|key| matches!(key.default, Fallback::Scaled(..)));
     let unit = if is_scaled { UNIT } else { "" };
-    format!(
-        "{}\n  {}\n  Source: {}\n\n{}{unit}",
-        kind.name,
-        rule(kind),
-        kind.source,
-        kind.keys().map(entry).join("")
-    )
+    let variants = variants(kind).map(|variant| format!("  {variant}\n")).join("");
+    let keys = kind.keys_of_all_families().map(entry).join("");
+    format!("{}\n  {}\n{variants}  Source: {}\n\n{keys}{unit}", kind.name, rule(kind), kind.source)
 }
 
 fn page() -> String {
     let section = |kind: &&Kind| {
-        let own = |key: &&Parameter| kind.parameters.iter().any(|own| own.name == key.name);
-        let shared = kind.keys().filter(|key| !own(key)).map(|key| format!("`{}`", key.name)).join(", ");
-        let keys = table(kind.parameters.iter().map(|key| (key, default(kind, key))));
+        let is_shared = |key: &&Parameter| shared_keys().any(|shared| shared.name == key.name);
+        let shared = kind.keys().filter(is_shared).map(|key| format!("`{}`", key.name)).join(", ");
+        let own = kind.keys_of_all_families().filter(|key| !is_shared(key));
+        let variants = variants(kind).map(|variant| format!("{}\n\n", escape(&variant))).join("");
+        let keys = variants + &table(own.map(|key| (key, default(kind, key))));
         let facts = format!("- Source: {}\n- Default `warm_up`: {}\n", escape(kind.source), kind.warm_up);
         format!("## `{}`\n\n{}\n\n{keys}{facts}- Shared keys: {shared}\n\n", kind.name, escape(&rule(kind)))
     };
@@ -99,8 +97,24 @@ fn escape(text: &str) -> String {
 }
 
 fn rule(kind: &Kind) -> String {
-    let needs = if kind.unit_rewards { " Needs rewards from 0 to 1." } else { "" };
+    let needs = match (kind.unit_rewards, kind.families) {
+        (false, _) => "",
+        (true, []) => " Needs rewards from 0 to 1.",
+        (true, _) => " That is for the family \"bernoulli\", which needs rewards from 0 to 1.",
+    };
     format!("Pulls {}.{needs}", kind.formula().trim_end_matches('.'))
+}
+
+/// A sentence for each rule that other families give the kind.
+fn variants(kind: &Kind) -> impl Iterator<Item = String> {
+    let groups = kind.families.chunk_by(|a, b| (a.1.rule, a.1.warm_up) == (b.1.rule, b.1.warm_up));
+    groups.map(|group| {
+        let (names, variant) = (group.iter().map(|(model, _)| format!("{:?}", model.name())), group[0].1);
+        let rule = if variant.rule == kind.rule { "by that family's kl".into() } else { variant.formula() };
+        let warm_up = Some(variant.warm_up).filter(|&pulls| pulls != kind.warm_up);
+        let warm_up = warm_up.map_or(String::new(), |pulls| format!(" The default `warm_up` is {pulls}."));
+        format!("With the family {}, it pulls {rule}.{warm_up}", names.format(" or "))
+    })
 }
 
 fn default(kind: &Kind, key: &Parameter) -> String {

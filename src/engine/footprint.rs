@@ -1,8 +1,8 @@
 //! The memory that playing a cell takes, and how many trials a group can then hold.
 
-use super::pending::most_waiting;
+use super::pending::{bytes_each, most_waiting};
 use super::{Simulation, leaps};
-use crate::environment::Environment;
+use crate::environment::Arrival;
 use crate::simd::{MAX_WIDTH, VECTOR};
 use crate::strategy::{FastPath, Forgetting, Pace};
 
@@ -26,24 +26,32 @@ impl Simulation<'_> {
         let (environment, arms) = (self.environment, self.arms as u64);
         let (trials, lanes) = (trials as u64, trials.next_multiple_of(VECTOR) as u64);
         let waiting = match self.plan.pace {
-            // Each batch is cut in two, and each part has a count, a sum and a probability for each arm.
-            Pace::WholeBatches(_) => {
-                lanes * 2 * 24 * arms * most_waiting(environment).div_ceil(environment.batch)
-            }
-            // Each pull has an arm, a reward, and perhaps a probability.
-            Pace::Steps | Pace::Leaps(_) => trials * 20 * most_waiting(environment),
+            // Each batch is cut in two, and each part has a count, two totals and a probability for each arm.
+            Pace::WholeBatches(_) => lanes * 32 * arms * self.most_waiting_spans(),
+            Pace::Steps | Pace::Leaps(_) => trials * bytes_each(environment) * most_waiting(environment),
         };
         [
             ("arms", lanes * arms * (BYTES_PER_ARM + self.strategy.bytes_per_arm())),
-            (if environment.delay >= environment.batch { "delay" } else { "batch" }, waiting),
+            (if environment.typical_delay() >= environment.batch { "delay" } else { "batch" }, waiting),
             ("window", trials * 12 * self.strategy.most_remembered(environment.horizon)),
             ("shuffle", trials * environment.shuffle_bytes()),
         ]
     }
 
+    fn most_waiting_spans(&self) -> u64 {
+        let environment = self.environment;
+        let batches = most_waiting(environment).div_ceil(environment.batch);
+        // The longest of a batch's random delays is some tens of times their mean.
+        let waiting = if environment.random_delay.is_some() { 30 * batches } else { batches };
+        waiting * (1 + environment.batch.min(environment.horizon).div_ceil(environment.constant_rounds()))
+    }
+
     /// The trials in a group: fewer where each one keeps much, so that they stay in the caches.
     pub fn width(&self) -> usize {
-        let Environment { batch, delay, .. } = *self.environment;
+        if self.problem.arrival == Arrival::AtRandom && !self.plan.takes(FastPath::UnevenLanes) {
+            return 1;
+        }
+        let (batch, delay) = (self.environment.batch, self.environment.typical_delay());
         let (window, is_rescored) = match self.strategy.forgetting() {
             Forgetting::Window(length) => (length, true),
             Forgetting::Discount(_) => (0, true),

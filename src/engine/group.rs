@@ -1,7 +1,7 @@
 //! Trials that go through the rounds together, one in each vector lane.
 
 use super::regret::RegretRows;
-use super::round::{Progress, Rounds, Stepper};
+use super::round::{Progress, RoundError, Rounds, Stepper};
 use super::trial::{OutcomeBuilder, Trial};
 use super::{Observer, Simulation, Snapshot};
 use crate::environment::World;
@@ -35,7 +35,8 @@ impl<'a> Group<'a> {
     pub fn new(simulation: &'a Simulation, trials: &'a [u64], resumed: Option<(u64, &[&mut Trial])>) -> Self {
         let (environment, lanes) = (simulation.environment, simulation.lanes(trials));
         let branch = resumed.map_or_else(|| lanes.clone(), |(round, _)| lanes.branch(round));
-        let mut stepper = Stepper::new(simulation, &branch);
+        let world = World::new(environment, &lanes, &branch);
+        let mut stepper = Stepper::new(simulation, &branch, &world.means.present);
         if let Some((round, states)) = resumed {
             let mut tallies = TallyGrid::new(&lanes);
             for lane in 0..lanes.width {
@@ -45,7 +46,7 @@ impl<'a> Group<'a> {
         }
         let progress = Progress {
             round: resumed.map_or(0, |(round, _)| round),
-            world: World::new(environment, &lanes, &branch),
+            world,
             regret: RegretRows::new(&lanes, environment.moves()),
             arms: Row::of(0),
             rewards: Row::of(0.0),
@@ -63,7 +64,7 @@ impl<'a> Group<'a> {
             while self.observed.progress.round < last && self.play_fused(last, observer)? {}
         }
         self.observed.play(&mut self.stepper, last, observer)?;
-        self.stepper.agent.fast_paths.iter().for_each(|&path| observer.took(path));
+        self.stepper.agent.fast_paths().iter().for_each(|&path| observer.took(path));
         Ok(())
     }
 
@@ -71,7 +72,7 @@ impl<'a> Group<'a> {
     fn play_fused(&mut self, last: u64, observer: &mut dyn Observer) -> Result<bool> {
         let (Progress { round, world, .. }, width) = (&mut self.observed.progress, self.observed.lanes.width);
         let Some(sampler) = world.sampler.as_bernoulli() else { return Ok(false) };
-        let threshold = |slot| sampler.threshold(slot % width, world.means[slot]);
+        let threshold = |slot| sampler.threshold(slot % width, world.means.grid()[slot]);
         let Some(mut kernel) = self.stepper.agent.kernel(*round, &threshold) else { return Ok(false) };
         let last = last.min(kernel.last_round());
         self.observed.play(&mut kernel, last, observer)?;
@@ -94,16 +95,18 @@ impl<'a> Group<'a> {
     pub fn finish(mut self, observer: &mut dyn Observer) {
         let Observed { simulation, trials, lanes, progress: Progress { world, regret, .. }, .. } =
             &self.observed;
-        let beliefs = |lane| (self.stepper.agent.decision(lane), self.stepper.agent.remembered(lane));
+        let beliefs = |lane| {
+            (self.stepper.agent.decision(lane), simulation.known_at_the_end(&self.stepper.agent, lane))
+        };
         let beliefs: Vec<_> = (0..lanes.used).map(beliefs).collect();
         let (tallies, mut outcomes, mut trial) =
             (self.stepper.tallies(), OutcomeBuilder::new(simulation), Trial::default());
-        for (lane, (&number, (decision, remembered))) in izip!(*trials, beliefs).enumerate() {
-            (trial.number, trial.remembered) = (number, remembered);
+        for (lane, (&number, (decision, known))) in izip!(*trials, beliefs).enumerate() {
+            (trial.number, trial.known, trial.best) = (number, known, world.means.best[lane]);
             trial.tallies.clear();
             trial.tallies.extend(tallies.lane(lane));
             trial.means.clear();
-            trial.means.extend(world.means.lane(lane, lanes.width));
+            trial.means.extend(world.means.grid().lane(lane, lanes.width));
             outcomes.report(&trial, regret.summed(lane), decision, observer);
         }
     }
@@ -118,7 +121,10 @@ impl Observed<'_> {
             let next_report = last.min(reported + between_reports);
             let played = rounds.play_to(next_report.min(next_shown), &mut self.progress);
             let round = self.progress.round;
-            played.map_err(|error| self.simulation.failure(error, self.trials, round))?;
+            played.map_err(|error| match error {
+                RoundError::Mean(error) => self.simulation.mean_failure(error, self.trials),
+                RoundError::Strategy(error) => self.simulation.failure(error, self.trials, round),
+            })?;
             if round == next_shown {
                 self.show(rounds.pulls(), observer)?;
                 next_shown = observer.next_round(round);
@@ -142,13 +148,13 @@ impl Observed<'_> {
                 Some(best) => {
                     izip!(&mut *self.gaps, &**means).for_each(|(gap, mean)| *gap = best.gain - mean)
                 }
-                None => izip!(&mut *self.gaps, &*world.best, &**means)
+                None => izip!(&mut *self.gaps, &*world.means.best, &**means)
                     .for_each(|(gap, best, mean)| *gap = best - mean),
             }
             for (pulls, counts) in izip!(&mut self.pulls, counts.chunks_exact(width)) {
                 *pulls = sum_of_counts(&counts[..used]);
             }
-            izip!(&world.best[..used], &*world.pulled_means).filter(|(best, mean)| best == mean).count()
+            izip!(&world.means.best[..used], &*world.pulled_means).filter(|(best, mean)| best == mean).count()
                 as u64
         });
         observer.see(&Snapshot {

@@ -33,7 +33,12 @@ pub fn play(
     trials: &[u64],
     observer: &mut dyn Observer,
 ) -> Result<()> {
-    let mut leaper = (leaping.build)(simulation.strategy, simulation.arms);
+    let mut leaper = leaping.leaper(
+        simulation.strategy,
+        &simulation.problem,
+        &simulation.plan,
+        &simulation.lanes(&trials[..1]),
+    );
     for numbers in trials.chunks((MAX_TALLIES / simulation.arms).next_multiple_of(simulation.width())) {
         let mut trials: Vec<Trial> = numbers.iter().map(|&number| Trial::new(simulation, number)).collect();
         let mut epoch = 0..first_checkpoint(simulation, leaping);
@@ -66,7 +71,7 @@ fn leap(
     let (key, eager) =
         (StreamKey::of_trial(simulation.seed, trial.number), simulation.plan.forces(FastPath::Leaps));
     let mut stream = key.purpose(Purpose::Leaps).child(epoch.start).stream();
-    let mut scalar = ScalarTrial::new(simulation, trial, epoch, observer);
+    let mut scalar = ScalarTrial::new(simulation, trial, epoch, None, observer);
     if !leaper.begin(&scalar, eager) && !eager {
         return Ok(false);
     }

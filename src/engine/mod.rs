@@ -8,25 +8,26 @@ mod batches;
 mod footprint;
 mod group;
 mod leaps;
+mod mirrored;
 mod observer;
 mod pending;
 mod regret;
 mod replay;
 mod round;
 mod scalar;
-mod span;
 mod trial;
 
 pub use observer::{Observer, Outcome, Snapshot};
 pub use replay::Step;
 
-use crate::environment::Environment;
+use crate::environment::{Environment, MeanError};
 use crate::error::{Error, Result};
 use crate::random::Lanes;
 use crate::simd::InstructionSet;
 use crate::spec::{Cell, Study};
-use crate::strategy::{LaneError, Pace, Plan, Strategy};
+use crate::strategy::{Agent, FastPath, LaneError, Pace, Plan, Problem, Rule, Strategy, Tally};
 use group::Group;
+use mirrored::Unmirrored;
 
 /// Rises with any change that moves a seeded value.
 pub const VERSION: u32 = 3;
@@ -38,6 +39,7 @@ pub struct Simulation<'a> {
     strategy: &'a Strategy,
     arms: usize,
     seed: u64,
+    problem: Problem,
     plan: Plan,
     pub set: InstructionSet,
     /// The most bytes that a group may take.
@@ -46,13 +48,15 @@ pub struct Simulation<'a> {
 
 impl<'a> Simulation<'a> {
     pub fn new(study: &'a Study, cell: &'a Cell, set: InstructionSet) -> Self {
-        let (environment, strategy, plan) = (&*cell.environment, &cell.strategy, study.plan(cell));
+        let (environment, strategy, problem) = (&*cell.environment, &cell.strategy, cell.problem());
+        let plan = study.plan(strategy, &problem);
         Self {
             cell,
             environment,
             strategy,
             arms: environment.arm_count(),
             seed: study.seed,
+            problem,
             plan,
             set,
             memory: u64::MAX,
@@ -77,7 +81,18 @@ impl<'a> Simulation<'a> {
                 "`{name}` is a program's own strategy: only that program can run it"
             )));
         }
+        if self.problem.mirror.turns() {
+            self.play_mirrored(trials, &mut Unmirrored::new(self.environment, observer))
+        } else {
+            self.play_mirrored(trials, observer)
+        }
+    }
+
+    fn play_mirrored(&self, trials: &[u64], observer: &mut dyn Observer) -> Result<()> {
         let mut groups = trials.chunks(self.width());
+        if self.plan.takes(FastPath::UnevenLanes) {
+            observer.took(FastPath::UnevenLanes);
+        }
         match self.plan.pace {
             // A trial that ends before its first chance to leap is simply stepped.
             Pace::Leaps(leap) if self.environment.horizon > leaps::first_checkpoint(self, leap) => {
@@ -102,6 +117,18 @@ impl<'a> Simulation<'a> {
     /// The number of rounds in the warm-up, where rewards are learnt at once.
     fn warm_up_rounds(&self) -> u64 {
         self.strategy.warm_up() * self.arms as u64
+    }
+
+    /// The tallies that a lane's pick goes by, where those are not of all its rewards.
+    fn known_at_the_end<R: Rule + ?Sized>(&self, agent: &Agent<R>, lane: usize) -> Vec<Tally> {
+        let loses_rewards = self.environment.random_delay.is_some_and(|delay| delay.max.is_some());
+        let known = if agent.forgets() || loses_rewards { agent.remembered(lane) } else { Vec::new() };
+        if loses_rewards || known.iter().any(|tally| tally.n > 0.0) { known } else { Vec::new() }
+    }
+
+    fn mean_failure(&self, MeanError { lane, message }: MeanError, trials: &[u64]) -> Error {
+        let (environment, trial) = (&self.cell.environment_label.full, trials[lane.min(trials.len() - 1)]);
+        Error::Input(format!("in `{environment}`, trial {trial}, {message}"))
     }
 
     fn failure(&self, LaneError { lane, reason }: LaneError, trials: &[u64], round: u64) -> Error {

@@ -60,6 +60,8 @@ pub struct Outcome<'a> {
     /// 0 when the pick is a best arm.
     pub simple_regret: f64,
     pub stop_round: Option<u64>,
+    /// Whether the trial named a winner, though another arm that is present is at least as good.
+    pub is_false_positive: bool,
     /// The rounds covered by leaps and whole batches.
     pub leapt: u64,
     /// The true means in the last round.

@@ -46,7 +46,8 @@ impl RegretRows {
             return;
         }
         vectorized!(self.set, {
-            for (optimal, &mean, &best) in izip!(&mut *self.optimal_pulls, &*world.pulled_means, &*world.best)
+            for (optimal, &mean, &best) in
+                izip!(&mut *self.optimal_pulls, &*world.pulled_means, &*world.means.best)
             {
                 *optimal += f64::from(mean == best);
             }
@@ -57,7 +58,9 @@ impl RegretRows {
                     *regret = best_total - *collected;
                 }
             } else {
-                for ((regret, expected), &mean, &best) in izip!(sums, &*world.pulled_means, &*world.best) {
+                for ((regret, expected), &mean, &best) in
+                    izip!(sums, &*world.pulled_means, &*world.means.best)
+                {
                     (*regret, *expected) = add_pulls((*regret, *expected), 1.0, mean, best);
                 }
             }
@@ -70,9 +73,10 @@ impl RegretRows {
             return;
         }
         vectorized!(self.set, |simd| {
-            let (width, means, fixed_means) = (world.best.len(), &*world.means, world.fixed_means.as_deref());
+            let (width, means, fixed_means) =
+                (world.means.best.len(), &**world.means.grid(), world.fixed_means.as_deref());
             for start in (0..width).step_by(VECTOR) {
-                let (best, zero) = (halves(simd, &world.best[start..]), f64x8::splat(simd, 0.0));
+                let (best, zero) = (halves(simd, &world.means.best[start..]), f64x8::splat(simd, 0.0));
                 let mut sums = [(zero, zero); 2];
                 for (arm, slot) in (start..pulls.len()).step_by(width).enumerate() {
                     let mean = match fixed_means {

@@ -6,33 +6,68 @@ use crate::random::{Purpose, StreamKey};
 use crate::simd::math::max;
 use crate::strategy::{Decision, Tally, best_of};
 use itertools::izip;
+use std::iter::repeat;
 
-/// One trial's state between rounds.
+/// One trial's state between rounds. Its means and rewards are mirrored, so that higher is better.
 #[derive(Default)]
 pub struct Trial {
     pub number: u64,
     pub tallies: Vec<Tally>,
-    /// The tallies of what a strategy that forgets still remembers. Empty for any other strategy.
-    pub remembered: Vec<Tally>,
+    /// The tallies that its pick goes by, where those are not of all its rewards.
+    pub known: Vec<Tally>,
     pub means: Vec<f64>,
+    /// The best mean among the arms that are present.
+    pub best: f64,
     /// The rounds covered by leaps and whole batches.
     pub leapt: u64,
+    past: Past,
+}
+
+/// What the pulls before the last change of means came to.
+#[derive(Default)]
+struct Past {
+    pulls: Vec<u64>,
+    /// The regret and the expected reward.
+    sums: (f64, f64),
+    optimal_pulls: u64,
 }
 
 impl Trial {
-    pub fn new(simulation: &Simulation, number: u64) -> Self {
-        let means = simulation.environment.first_means(StreamKey::of_trial(simulation.seed, number));
-        Self { number, tallies: vec![Tally::default(); means.len()], means, ..Self::default() }
+    /// For means that do not move.
+    pub fn new(&Simulation { environment, seed, ref problem, .. }: &Simulation, number: u64) -> Self {
+        let mut means = environment.first_means(StreamKey::of_trial(seed, number));
+        means.iter_mut().for_each(|mean| *mean = problem.mirror.of(*mean));
+        Self { best: means.iter().copied().fold(f64::MIN, max), means, ..Self::untried(number, problem.arms) }
     }
 
-    pub fn best_mean(&self) -> f64 {
-        self.means.iter().copied().fold(f64::MIN, max)
+    /// It has no means until [`Self::change_means`].
+    pub fn untried(number: u64, arms: usize) -> Self {
+        Self { number, tallies: vec![Tally::default(); arms], ..Self::default() }
     }
 
-    /// The regret and the expected reward of these pulls, for means that do not move.
-    pub fn sums(&self, pulls: &[u64], best: f64) -> (f64, f64) {
-        izip!(pulls, &self.means)
-            .fold((0.0, 0.0), |sums, (&n, &mean)| add_pulls(sums, n as i64 as f64, mean, best))
+    pub fn change_means(&mut self, means: impl Iterator<Item = f64>, best: f64) {
+        let pulls = Vec::from_iter(self.tallies.iter().map(|tally| tally.n as u64));
+        self.past = Past { sums: self.sums(&pulls), optimal_pulls: self.optimal_pulls(&pulls), pulls };
+        self.means.clear();
+        self.means.extend(means);
+        self.best = best;
+    }
+
+    /// The regret and the expected reward, once the arms have had these pulls.
+    pub fn sums(&self, pulls: &[u64]) -> (f64, f64) {
+        self.latest(pulls)
+            .fold(self.past.sums, |sums, (n, mean)| add_pulls(sums, n as i64 as f64, mean, self.best))
+    }
+
+    fn optimal_pulls(&self, pulls: &[u64]) -> u64 {
+        self.past.optimal_pulls
+            + self.latest(pulls).map(|(n, mean)| n * u64::from(mean == self.best)).sum::<u64>()
+    }
+
+    /// Each arm's pulls since the means last changed, and its mean.
+    fn latest(&self, pulls: &[u64]) -> impl Iterator<Item = (u64, f64)> {
+        izip!(pulls, self.past.pulls.iter().chain(repeat(&0)), &self.means)
+            .map(|(pulls, past, &mean)| (pulls - past, mean))
     }
 }
 
@@ -41,23 +76,25 @@ pub struct OutcomeBuilder {
     seed: u64,
     breaks_ties_at_random: bool,
     has_stopping_rule: bool,
+    /// The arms that can be picked.
+    present: Vec<u32>,
     pulls: Vec<u64>,
     rewards: Vec<f64>,
 }
 
 impl OutcomeBuilder {
-    pub fn new(&Simulation { seed, strategy, .. }: &Simulation) -> Self {
-        let breaks_ties_at_random = strategy.breaks_ties_at_random();
+    pub fn new(&Simulation { seed, strategy, environment, .. }: &Simulation) -> Self {
         Self {
             seed,
-            breaks_ties_at_random,
+            breaks_ties_at_random: strategy.breaks_ties_at_random(),
             has_stopping_rule: strategy.stops(),
+            present: environment.present(environment.horizon),
             pulls: Vec::new(),
             rewards: Vec::new(),
         }
     }
 
-    /// `regret` is needed where means move. Otherwise it follows from the pulls.
+    /// `regret` is needed where it was summed round by round. Otherwise it follows from the pulls.
     pub fn report(
         &mut self,
         trial: &Trial,
@@ -69,15 +106,13 @@ impl OutcomeBuilder {
         self.pulls.extend(trial.tallies.iter().map(|tally| tally.n as i64 as u64));
         self.rewards.clear();
         self.rewards.extend(trial.tallies.iter().map(|tally| tally.sum));
-        let best = trial.best_mean();
         let Regret { regret, optimal_pulls } = regret.unwrap_or_else(|| Regret {
-            regret: trial.sums(&self.pulls, best).0,
-            optimal_pulls: izip!(&self.pulls, &trial.means)
-                .map(|(n, &mean)| n * u64::from(mean == best))
-                .sum(),
+            regret: trial.sums(&self.pulls).0,
+            optimal_pulls: trial.optimal_pulls(&self.pulls),
         });
         let Decision { arm: pick, observed, stop_round } =
             decision.unwrap_or_else(|| self.best_observed(trial));
+        let is_as_good = |&arm: &u32| arm as usize != pick && trial.means[arm as usize] >= trial.means[pick];
         observer.end(&Outcome {
             trial: trial.number,
             regret,
@@ -85,8 +120,9 @@ impl OutcomeBuilder {
             optimal_pulls,
             pick,
             pick_observed: observed,
-            simple_regret: best - trial.means[pick],
+            simple_regret: trial.best - trial.means[pick],
             stop_round,
+            is_false_positive: stop_round.is_some() && self.present.iter().any(is_as_good),
             leapt: trial.leapt,
             means: &trial.means,
             pulls: &self.pulls,
@@ -96,11 +132,10 @@ impl OutcomeBuilder {
 
     /// The pick of a trial that never stopped or committed.
     fn best_observed(&self, trial: &Trial) -> Decision {
-        let remembers = trial.remembered.iter().any(|tally| tally.n > 0.0);
-        let known = if remembers { &trial.remembered } else { &trial.tallies };
-        let means = known.iter().map(|tally| tally.mean_or(f64::NEG_INFINITY));
+        let known = if trial.known.is_empty() { &trial.tallies } else { &trial.known };
+        let means = self.present.iter().map(|&arm| known[arm as usize].mean_or(f64::NEG_INFINITY));
         let mut stream = StreamKey::of_trial(self.seed, trial.number).purpose(Purpose::Pick).stream();
-        let arm = best_of(means, self.breaks_ties_at_random.then_some(&mut stream));
+        let arm = self.present[best_of(means, self.breaks_ties_at_random.then_some(&mut stream))] as usize;
         let observed = if self.has_stopping_rule { f64::NAN } else { trial.tallies[arm].mean_or(f64::NAN) };
         Decision { arm, observed, stop_round: None }
     }

@@ -1,7 +1,7 @@
 //! A user's data, with the facts about it that outlive the file.
 
-use super::Rewards;
 use super::data::{Log, RewardTable, Stored};
+use super::{Model, Rewards, Support};
 use itertools::{Itertools, izip};
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
@@ -13,9 +13,13 @@ pub struct Input<T> {
     pub hash: String,
     pub means: Arc<Vec<f64>>,
     pub rewards: Rewards,
-    /// Each arm's variance. Only a spec's defaults need it, so it is not stored.
+    /// Each arm's variance. Only a spec's defaults and checks need it and the next two, so they are not stored.
     #[serde(skip)]
     pub(super) variances: Arc<Vec<f64>>,
+    #[serde(skip)]
+    pub(super) support: Support,
+    #[serde(skip)]
+    is_mostly_zero: bool,
     /// Empty in a study that was read back, until its inputs are loaded.
     #[serde(skip)]
     pub content: Arc<T>,
@@ -24,20 +28,40 @@ pub struct Input<T> {
 }
 
 impl<T: Stored> Input<T> {
-    fn new(content: T, means: Vec<f64>, variances: Vec<f64>, rewards: Rewards) -> Self {
+    /// `paid` gives rewards, each with its number of pulls.
+    fn new(
+        content: &Arc<T>,
+        means: Vec<f64>,
+        variances: Vec<f64>,
+        paid: impl Iterator<Item = (f64, u64)> + Clone,
+    ) -> Self {
+        let rewards = paid.clone().map(|(reward, _)| reward);
+        let zeros_ahead: f64 =
+            paid.map(|(reward, pulls)| if reward == 0.0 { pulls as f64 } else { -(pulls as f64) }).sum();
         Self {
+            support: Support::of(rewards.clone()),
+            is_mostly_zero: zeros_ahead > 0.0,
             hash: content.hash(),
             means: Arc::new(means),
-            rewards,
+            rewards: widest(rewards),
             variances: Arc::new(variances),
-            content: Arc::new(content),
+            content: content.clone(),
             running_pulls: Arc::default(),
+        }
+    }
+
+    pub(super) fn model(&self) -> Model {
+        match self.rewards {
+            Rewards::Binary | Rewards::Unit => Model::Bernoulli,
+            Rewards::Any if self.support.never_negative && self.is_mostly_zero => Model::Revenue,
+            Rewards::Any => Model::Student,
         }
     }
 }
 
 impl Input<RewardTable> {
     pub fn of_table(table: RewardTable) -> Self {
+        let table = Arc::new(table);
         let (arms, rewards) = (table.arm_count(), &table.rewards);
         let means = column_means(rewards, arms, |_, reward| reward);
         let mut variances =
@@ -45,8 +69,7 @@ impl Input<RewardTable> {
         // Rounding in its mean must not give a constant column a variance, which defaults would then follow.
         let is_constant = |&arm: &usize| rewards[arm..].iter().step_by(arms).all_equal();
         (0..arms).filter(is_constant).for_each(|arm| variances[arm] = 0.0);
-        let kind = widest(rewards.iter().copied());
-        Self::new(table, means, variances, kind)
+        Self::new(&table, means, variances, rewards.iter().map(|&reward| (reward, 1)))
     }
 
     /// Each arm's mean over the first `rows`, and the least and greatest reward in those.
@@ -70,8 +93,8 @@ impl Input<Log> {
             (centre, if paid.len() > 1 { mean(paid, &square) } else { 0.0 })
         };
         let (means, variances) = log.rewards.iter().map(moments).unzip();
-        let kind = widest(log.rewards.iter().flatten().map(|&(reward, _)| reward));
-        Self::new(log, means, variances, kind)
+        let log = Arc::new(log);
+        Self::new(&log, means, variances, log.rewards.iter().flatten().copied())
     }
 
     /// The running count of each arm's pulls, reward by reward.

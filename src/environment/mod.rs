@@ -2,80 +2,64 @@
 
 mod arms;
 pub mod data;
+mod delay;
 mod families;
 mod hindsight;
 mod input;
+mod mean_at;
+mod means;
+mod mirror;
+mod model;
+mod movement;
+mod ranges;
 mod sampler;
 mod shrinkage;
 mod shuffle;
+mod source;
+mod totals;
 mod world;
 
-pub use arms::{Arms, Change, Mean};
+pub use arms::{Arms, Change, Mean, Shape, each as each_arm};
+pub use delay::{Arrival, Pending, RandomDelay};
 pub use families::{BERNOULLI, BernoulliSampler, FAMILIES, Family};
 pub use input::Input;
+pub use mean_at::{MeanAt, NAMES as MEAN_AT_NAMES};
+pub use means::{MeanError, Means};
+pub use mirror::{Better, Mirror};
+pub use model::{Model, Support};
 pub use shrinkage::Shrinkage;
+pub use source::Source;
+pub use totals::{RewardReader, Total, TotalSampler};
 pub use world::World;
 
 use crate::random::StreamKey;
-use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
 
 /// A normal draw is beyond this many sd with probability far below 2^-50.
 const MOST_SDS: f64 = 12.0;
 
+/// Its numbers are the user's own, whichever way is `better`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Environment {
     pub source: Source,
     pub horizon: u64,
     pub batch: u64,
+    /// 0 where delays are random.
     pub delay: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub random_delay: Option<RandomDelay>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pending: Pending,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub better: Better,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rounds_per_day: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mean_at: Option<MeanAt>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Source {
-    Arms {
-        family: &'static Family,
-        arms: Vec<Arms>,
-        changes: Vec<Change>,
-        drift: f64,
-    },
-    /// A table's rows as a sample, with regret against the columns' means. Only format 1 leaves them unshuffled.
-    Table {
-        data: Input<data::RewardTable>,
-        shuffle: bool,
-    },
-    /// A table's rows in order, with regret against the best column in hindsight. The `means` and the `range`
-    /// of rewards are those up to the horizon.
-    Sequence {
-        data: Input<data::RewardTable>,
-        means: Arc<Vec<f64>>,
-        range: [f64; 2],
-    },
-    Log {
-        data: Input<data::Log>,
-        #[serde(default)]
-        shrinkage: Option<Arc<Shrinkage>>,
-    },
-}
-
-impl Source {
-    pub fn sequence(data: Input<data::RewardTable>, horizon: u64) -> Self {
-        let (means, range) = data.first_rows(horizon);
-        Self::Sequence { data, means: Arc::new(means), range }
-    }
-
-    /// The arms' means, where they come from a file.
-    pub fn file_means(&self) -> Option<&[f64]> {
-        match self {
-            Self::Arms { .. } => None,
-            Self::Log { shrinkage: Some(shrinkage), .. } => Some(&shrinkage.means),
-            Self::Table { data: Input { means, .. }, .. }
-            | Self::Sequence { means, .. }
-            | Self::Log { data: Input { means, .. }, .. } => Some(means),
-        }
-    }
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// The values that rewards can take, from the narrowest set to the widest.
@@ -88,10 +72,40 @@ pub enum Rewards {
 }
 
 impl Environment {
+    /// One whose rewards are learnt at once, and where higher is better.
+    pub fn new(source: Source, horizon: u64) -> Self {
+        let (pending, better) = Default::default();
+        Self {
+            source,
+            horizon,
+            batch: 1,
+            delay: 0,
+            random_delay: None,
+            pending,
+            better,
+            rounds_per_day: None,
+            mean_at: None,
+        }
+    }
+
     pub fn arm_count(&self) -> usize {
         match &self.source {
             Source::Arms { arms, .. } => arms.iter().map(|arms| arms.count).sum(),
             file => file.file_means().map_or(0, <[f64]>::len),
+        }
+    }
+
+    /// The arms that the spec lists at the start. A file has none.
+    pub fn listed_arms(&self) -> &[Arms] {
+        if let Source::Arms { arms, .. } = &self.source { arms } else { &[] }
+    }
+
+    /// The family that rewards are drawn from, given their means. A log of 0s and 1s is as good as Bernoulli arms.
+    pub fn family(&self) -> Option<&'static Family> {
+        match &self.source {
+            Source::Arms { family, .. } => Some(family),
+            Source::Log { data, .. } => (data.rewards == Rewards::Binary).then_some(&BERNOULLI),
+            Source::Table { .. } | Source::Sequence { .. } => None,
         }
     }
 
@@ -103,34 +117,26 @@ impl Environment {
         }
     }
 
-    /// The largest sd of any arm's rewards: the unit of a strategy's defaults. Where no arm has any noise, it
-    /// is the spread of the means. It never depends on the horizon.
-    pub fn reward_sd(&self) -> f64 {
-        let largest = |variances: &[f64]| variances.iter().copied().fold(0.0, f64::max).sqrt();
-        let sd = match &self.source {
-            Source::Arms { family, arms, changes, .. } => {
-                let (all, is_fixed) = (
-                    arms.iter().chain(changes.iter().flat_map(|change| &change.arms)),
-                    self.has_fixed_means(),
-                );
-                let sd = |arms: &Arms| (family.largest_sd)(is_fixed.then(|| arms.mean.range()[0]), arms.sd);
-                all.map(sd).fold(0.0, f64::max)
-            }
-            Source::Log { shrinkage: Some(shrinkage), .. } => largest(&shrinkage.variances),
-            Source::Table { data: Input { variances, .. }, .. }
-            | Source::Sequence { data: Input { variances, .. }, .. }
-            | Source::Log { data: Input { variances, .. }, .. } => largest(variances),
-        };
-        let spread = || {
-            let (low, high) = self.first_mean_range();
-            high - low
-        };
-        if sd > 0.0 { sd } else { Some(spread()).filter(|&spread| spread > 0.0).unwrap_or(1.0) }
+    /// The model that suits the rewards, and what is true of them all. A stored study does not keep these for a file.
+    pub fn model(&self) -> (Model, Support) {
+        match &self.source {
+            Source::Arms { family, .. } => (family.model, family.support),
+            Source::Table { data, .. } | Source::Sequence { data, .. } => (data.model(), data.support),
+            Source::Log { data, .. } => (data.model(), data.support),
+        }
     }
 
-    /// The largest `sd` that the spec gives an arm at the start: 0 for a family without that key, and for a file.
-    pub fn given_sd(&self) -> f64 {
-        self.phases().take(1).flatten().map(|arms| arms.sd).fold(0.0, f64::max)
+    pub fn mirror(&self) -> Mirror {
+        match (self.better, self.rewards()) {
+            (Better::Higher, _) => Mirror::NONE,
+            (Better::Lower, Rewards::Binary | Rewards::Unit) => Mirror::COMPLEMENT,
+            (Better::Lower, Rewards::Any) => Mirror::NEGATIVE,
+        }
+    }
+
+    /// The mirror that a sampler's rewards need. A mirrored Bernoulli arm is a Bernoulli arm, so it needs none.
+    fn sampler_mirror(&self) -> Mirror {
+        if self.family() == Some(&BERNOULLI) { Mirror::NONE } else { self.mirror() }
     }
 
     /// How a log's arms were shrunk towards each other, if they were.
@@ -144,37 +150,37 @@ impl Environment {
         shuffle::Shuffle::bytes((data.content.rewards.len() / data.means.len()) as u64, self.horizon)
     }
 
+    pub fn arrival(&self) -> Arrival {
+        match (self.pending, self.random_delay) {
+            (Pending::Zero, _) => Arrival::AsCorrections,
+            (Pending::Hidden, Some(_)) => Arrival::AtRandom,
+            (Pending::Hidden, None) => Arrival::InOrder,
+        }
+    }
+
     /// Whether each reward is learnt as soon as it is paid.
     pub fn is_immediate(&self) -> bool {
-        (self.batch, self.delay) == (1, 0)
+        (self.batch, self.delay, self.arrival()) == (1, 0, Arrival::InOrder)
     }
 
-    /// Whether what an arm is expected to pay changes within a trial.
-    pub fn moves(&self) -> bool {
-        match &self.source {
-            Source::Arms { changes, drift, .. } => !changes.is_empty() || *drift > 0.0,
-            Source::Sequence { .. } => true,
-            Source::Table { .. } | Source::Log { .. } => false,
-        }
+    /// The delay of a reward that arrives, or its mean.
+    pub fn typical_delay(&self) -> u64 {
+        self.random_delay
+            .map_or(self.delay, |delay| (delay.mean.ceil() as u64).min(delay.max.unwrap_or(u64::MAX)))
     }
 
-    /// Whether every pull is an independent Bernoulli draw whose rate never changes. The fast paths need that.
+    /// Whether every pull is an independent Bernoulli draw whose rate never changes. Leaps and fused rounds need that.
     pub fn is_stationary_bernoulli(&self) -> bool {
-        // Every field is named, so that one added later has to be weighed here.
-        let Self { source, horizon: _, batch: _, delay: _ } = self;
-        match source {
-            Source::Arms { family, arms: _, changes, drift } => {
-                **family == BERNOULLI && changes.is_empty() && *drift == 0.0
-            }
-            Source::Log { data, shrinkage: _ } => data.rewards == Rewards::Binary,
-            Source::Table { .. } | Source::Sequence { .. } => false,
-        }
+        self.family() == Some(&BERNOULLI) && !self.moves()
     }
 
-    /// A trial's means in its first round.
+    /// A trial's means in its first round, before any `mean_at`.
     pub fn first_means(&self, trial: StreamKey) -> Vec<f64> {
         match &self.source {
-            Source::Arms { arms, .. } => arms::draw_means(arms, trial, 0).collect(),
+            Source::Arms { arms, .. } => arms::draw_means(arms, trial, 0)
+                .zip(arms::each(arms))
+                .map(|(mean, arm)| mean * arm.shape().value)
+                .collect(),
             file => file.file_means().unwrap_or_default().to_vec(),
         }
     }
@@ -184,70 +190,29 @@ impl Environment {
         self.has_fixed_means().then(|| self.first_means(StreamKey::of_trial(0, 0)))
     }
 
-    fn has_fixed_means(&self) -> bool {
-        let is_drawn = self.phases().flatten().any(|arms| !matches!(arms.mean, Mean::Fixed(_)));
-        self.source.file_means().is_some() || !(is_drawn || self.moves())
-    }
-
-    /// Whether every arm is optimal in every round.
-    pub fn all_equal(&self) -> bool {
-        let level = |arms: &[Arms]| arms.iter().flat_map(|arms| arms.mean.range()).all_equal();
-        match (&self.source, self.fixed_means()) {
-            _ if self.arm_count() == 1 => true,
-            (Source::Sequence { range: [low, high], .. }, _) => low == high,
-            (_, Some(means)) => means.iter().all_equal(),
-            (Source::Arms { drift, .. }, None) => *drift == 0.0 && self.phases().all(level),
-            _ => false,
-        }
-    }
-
     /// The sum of gap / kl over the worse arms, for the fixed arms of a reward family.
     pub fn lai_robbins(&self) -> Option<f64> {
         let (Source::Arms { family, arms, .. }, Some(means)) = (&self.source, self.fixed_means()) else {
             return None;
         };
-        let best = means.iter().copied().fold(f64::MIN, f64::max);
-        let term = |(&mean, sd): (&f64, f64)| {
-            if mean == best { 0.0 } else { (family.lower_bound_term)(mean, best, sd) }
+        let sign = self.mirror().sign;
+        let best = sign * means.iter().map(|mean| sign * mean).fold(f64::MIN, f64::max);
+        let term = |(&mean, arm): (&f64, &Arms)| {
+            if mean == best { 0.0 } else { (best - mean).abs() / (family.kl)(mean, best, arm.shape()) }
         };
-        Some(means.iter().zip(arms::sds(arms)).map(term).sum())
+        Some(means.iter().zip(arms::each(arms)).map(term).sum()).filter(|slope: &f64| !slope.is_nan())
     }
 
-    /// Bounds on what any pull is expected to pay, in every trial and round.
-    pub fn mean_range(&self) -> (f64, f64) {
-        let ends = self.fixed_means();
-        let ends =
-            ends.unwrap_or_else(|| self.phases().flatten().flat_map(|arms| arms.mean.range()).collect());
-        let (low, high) = ends.into_iter().minmax().into_option().unwrap_or_default();
-        match self.source {
-            Source::Arms { family: &Family { range: [least, most], .. }, drift, .. } if drift > 0.0 => {
-                let furthest = MOST_SDS * drift * (self.horizon as f64).sqrt();
-                (
-                    if least.is_finite() { least } else { low - furthest },
-                    if most.is_finite() { most } else { high + furthest },
-                )
+    /// The price of each arm of revenue whose amount never varies, which a strategy may then know.
+    pub fn fixed_prices(&self) -> Vec<Option<f64>> {
+        let price = |arm: &Arms| arm.value.filter(|_| arm.sd == 0.0);
+        let has_prices = self.family().is_some_and(Family::pays_amounts);
+        let mut prices = Vec::from_iter(arms::each(self.listed_arms()).take_while(|_| has_prices).map(price));
+        for change in self.changes() {
+            for (known, arm) in prices.iter_mut().zip(arms::each(&change.arms)) {
+                known.take_if(|known| Some(*known) != price(arm));
             }
-            Source::Sequence { range, .. } => range.into(),
-            _ => (low, high),
         }
-    }
-
-    fn first_mean_range(&self) -> (f64, f64) {
-        let ends = match &self.source {
-            Source::Arms { arms, .. } => arms.iter().flat_map(|arms| arms.mean.range()).collect(),
-            Source::Sequence { data, .. } => data.means.to_vec(),
-            file => file.file_means().unwrap_or_default().to_vec(),
-        };
-        ends.into_iter().minmax().into_option().unwrap_or_default()
-    }
-
-    /// The arms at the start, and after each change that comes before the horizon.
-    fn phases(&self) -> impl Iterator<Item = &[Arms]> {
-        let (first, changes) = match &self.source {
-            Source::Arms { arms, changes, .. } => (&arms[..], &changes[..]),
-            _ => Default::default(),
-        };
-        let reached = changes.iter().filter(|change| change.after < self.horizon);
-        std::iter::once(first).chain(reached.map(|change| &change.arms[..]))
+        prices
     }
 }

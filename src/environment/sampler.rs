@@ -2,7 +2,7 @@
 
 use super::data::{Log, RewardTable};
 use super::shuffle::Shuffle;
-use super::{Arms, BernoulliSampler, Rewards, Shrinkage, Source};
+use super::{Environment, Shape, Shrinkage, Source};
 use crate::random::{Lanes, Purpose, Stream};
 use crate::simd::{Row, gather};
 use itertools::izip;
@@ -14,23 +14,25 @@ pub struct Pulls<'a> {
     pub arms: &'a [u32],
     /// The means of those arms.
     pub means: &'a [f64],
+    /// One for each arm of the environment.
+    pub shapes: &'a [Shape],
 }
 
 pub trait RewardSampler {
     fn draw(&mut self, pulls: &Pulls, rewards: &mut [f64]);
 
-    /// Takes the arms of an entry of `changes`, for a sampler that needs more of them than their means.
-    fn change(&mut self, _arms: &[Arms]) {}
-
     /// Fused rounds read a Bernoulli sampler's random bits themselves.
-    fn as_bernoulli(&mut self) -> Option<&mut BernoulliSampler> {
+    fn as_bernoulli(&mut self) -> Option<&mut super::BernoulliSampler> {
         None
     }
 }
 
-pub(super) fn sampler<'a>(source: &'a Source, lanes: &Lanes) -> Box<dyn RewardSampler + 'a> {
-    match source {
-        Source::Arms { family, arms, .. } => (family.sampler)(arms, lanes),
+pub(super) fn sampler<'a>(environment: &'a Environment, lanes: &Lanes) -> Box<dyn RewardSampler + 'a> {
+    if let Some(family) = environment.family() {
+        return (family.sampler)(lanes);
+    }
+    match &environment.source {
+        Source::Arms { .. } => unreachable!("arms have a family"),
         Source::Sequence { data, .. } | Source::Table { data, shuffle: false } => {
             Box::new(RowsInOrder(&data.content))
         }
@@ -39,7 +41,6 @@ pub(super) fn sampler<'a>(source: &'a Source, lanes: &Lanes) -> Box<dyn RewardSa
             let shuffles = keys.take(lanes.used).map(|key| Shuffle::new(key, rows)).collect();
             Box::new(ShuffledRows { table: &data.content, shuffles })
         }
-        Source::Log { data, .. } if data.rewards == Rewards::Binary => Box::new(BernoulliSampler::new(lanes)),
         Source::Log { data, shrinkage } => Box::new(ResampledLog {
             log: &data.content,
             running_pulls: data.running_pulls(),

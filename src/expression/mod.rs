@@ -1,12 +1,14 @@
-//! The one language of a spec's numbers and of `formula` strategies.
+//! The one language of a spec's numbers, of `mean_at` and of `formula` strategies.
 
 mod bounds;
+mod function;
 mod parse;
+mod rows;
 
 pub use bounds::{Bounds, number_text};
+pub use function::{Function, Operand, pick};
 pub use parse::parse;
-
-use crate::probability::kl;
+pub use rows::RowExpression;
 use std::ops::Range;
 
 /// An error in a spec or an expression, and the bytes of the text that it is about.
@@ -21,27 +23,10 @@ pub enum Expression {
     Number(f64),
     Name(String, Range<usize>),
     Call(Function, Vec<Expression>),
+    /// An index, and then the choices. `if` is a pick too.
+    Pick(Vec<Expression>),
     /// A random draw: `uniform()`, `normal()` or `beta(a, b)`.
     Draw(Draw, Vec<Expression>, Range<usize>),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Function {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Power,
-    Negate,
-    Sqrt,
-    Ln,
-    Exp,
-    Abs,
-    Ceil,
-    Floor,
-    Min,
-    Max,
-    Kl,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -51,63 +36,62 @@ pub enum Draw {
     Beta,
 }
 
-impl Function {
-    /// The function of `a`, and of `b` if it takes two arguments. NaN always carries through.
-    #[inline(always)]
-    pub fn apply(self, a: f64, b: f64) -> f64 {
-        match self {
-            Self::Add => a + b,
-            Self::Subtract => a - b,
-            Self::Multiply => a * b,
-            Self::Divide => a / b,
-            Self::Power => libm::pow(a, b),
-            Self::Negate => -a,
-            Self::Sqrt => a.sqrt(),
-            Self::Ln => crate::simd::math::ln(a),
-            Self::Exp => crate::simd::math::exp(a),
-            Self::Abs => a.abs(),
-            Self::Ceil => a.ceil(),
-            Self::Floor => a.floor(),
-            Self::Min if a < b || a.is_nan() => a,
-            Self::Max if a > b || a.is_nan() => a,
-            Self::Min | Self::Max => b,
-            Self::Kl => kl(a, b),
-        }
-    }
+/// The value of a name that every expression knows. A variable of that name hides it.
+pub fn constant(name: &str) -> Option<f64> {
+    (name == "pi").then_some(std::f64::consts::PI)
 }
 
 impl Expression {
     /// Every name that the expression mentions, with its place, from left to right.
     pub fn names(&self) -> Vec<(&str, Range<usize>)> {
         match self {
-            Self::Number(_) => Vec::new(),
             Self::Name(name, place) => vec![(name, place.clone())],
-            Self::Call(_, arguments) | Self::Draw(_, arguments, _) => {
-                arguments.iter().flat_map(Self::names).collect()
-            }
+            _ => self.arguments().iter().flat_map(Self::names).collect(),
         }
+    }
+
+    pub fn arguments(&self) -> &[Self] {
+        match self {
+            Self::Number(_) | Self::Name(..) => &[],
+            Self::Call(_, arguments) | Self::Pick(arguments) | Self::Draw(_, arguments, _) => arguments,
+        }
+    }
+
+    pub fn calls(&self, function: Function) -> bool {
+        matches!(self, Self::Call(called, _) if *called == function)
+            || self.arguments().iter().any(|part| part.calls(function))
+    }
+
+    /// Only a formula may make a random draw.
+    pub fn refuse_draws(&self) -> Result<(), SpecError> {
+        if let Self::Draw(_, _, place) = self {
+            return Err(SpecError {
+                message: "a random draw belongs only in a formula's `index`".into(),
+                place: place.clone(),
+            });
+        }
+        self.arguments().iter().try_for_each(Self::refuse_draws)
     }
 
     /// The value as a spec's number, where decimal arithmetic should look exact: 0.5 - 0.1 is 0.4.
     pub fn number(&self, value_of: &impl Fn(&str) -> f64) -> Result<f64, SpecError> {
-        self.evaluate(value_of).map(tidy)
+        self.refuse_draws().map(|()| tidy(self.evaluate(value_of)))
     }
 
-    fn evaluate(&self, value_of: &impl Fn(&str) -> f64) -> Result<f64, SpecError> {
+    fn evaluate(&self, value_of: &impl Fn(&str) -> f64) -> f64 {
         match self {
-            Self::Number(number) => Ok(*number),
-            Self::Name(name, _) => Ok(value_of(name)),
-            Self::Call(whole @ (Function::Ceil | Function::Floor), arguments) => {
-                Ok(whole.apply(arguments[0].number(value_of)?, 0.0))
-            }
+            Self::Number(number) => *number,
+            Self::Name(name, _) => value_of(name),
             Self::Call(function, arguments) => {
-                let second = arguments.get(1).map_or(Ok(0.0), |second| second.evaluate(value_of))?;
-                Ok(function.apply(arguments[0].evaluate(value_of)?, second))
+                let value = |at: usize| arguments.get(at).map_or(0.0, |argument| argument.evaluate(value_of));
+                let [a, b] = [0, 1].map(|at| if function.has_steps() { tidy(value(at)) } else { value(at) });
+                function.apply(a, b)
             }
-            Self::Draw(_, _, place) => Err(SpecError {
-                message: "a random draw belongs only in a formula's `index`".into(),
-                place: place.clone(),
-            }),
+            Self::Pick(arguments) => {
+                let choice = function::picked(tidy(arguments[0].evaluate(value_of)), &arguments[1..]);
+                choice.map_or(f64::NAN, |choice| choice.evaluate(value_of))
+            }
+            Self::Draw(..) => f64::NAN,
         }
     }
 }

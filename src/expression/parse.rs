@@ -16,19 +16,29 @@ const MAX_LENGTH: usize = 2000;
 const MAX_OPERATORS: usize = 200;
 const MAX_DEPTH: usize = 50;
 
+const ONE_COMPARISON: &str =
+    "one of < <= > >= == != at a time; for two that must both hold, write (a < b) * (b < c)";
+
 type Input<'a> = LocatingSlice<&'a str>;
 type Parsed<T> = Result<T, ErrMode<SpecError>>;
 
 enum Callee {
     Function(Function),
     Draw(Draw),
+    If,
+    Pick,
 }
 
-/// Each function's name, and how many arguments it takes.
-const CALLEES: [(&str, usize, Callee); 12] = [
+/// Each function's name, and how many arguments it takes. `min`, `max` and `pick` may have more.
+const CALLEES: [(&str, usize, Callee); 17] = [
     ("sqrt", 1, Callee::Function(Function::Sqrt)),
     ("ln", 1, Callee::Function(Function::Ln)),
     ("exp", 1, Callee::Function(Function::Exp)),
+    ("sin", 1, Callee::Function(Function::Sin)),
+    ("cos", 1, Callee::Function(Function::Cos)),
+    ("mod", 2, Callee::Function(Function::Mod)),
+    ("if", 3, Callee::If),
+    ("pick", 2, Callee::Pick),
     ("abs", 1, Callee::Function(Function::Abs)),
     ("ceil", 1, Callee::Function(Function::Ceil)),
     ("floor", 1, Callee::Function(Function::Floor)),
@@ -45,14 +55,15 @@ pub fn parse(text: &str) -> Result<Expression, SpecError> {
     if text.len() > MAX_LENGTH {
         return Err(whole(format!("an expression may have at most {MAX_LENGTH} characters")));
     }
-    if text.matches(['+', '-', '*', '/', '^', ',']).count() > MAX_OPERATORS {
+    if text.matches(['+', '-', '*', '/', '^', ',', '<', '>', '=']).count() > MAX_OPERATORS {
         return Err(whole(format!("an expression may have at most {MAX_OPERATORS} operators and commas")));
     }
     let mut input = Input::new(text);
     let parsed = sum(&mut input, 0).and_then(|tree| match input.trim_start().chars().next() {
         None => Ok(tree),
         Some('%' | ',') => expected(&mut input, "a plain number: write 5% or 0,05 as 0.05"),
-        Some(_) => expected(&mut input, "an operator: + - * / ^"),
+        Some('<' | '>' | '=' | '!') => expected(&mut input, ONE_COMPARISON),
+        Some(_) => expected(&mut input, "an operator: + - * / ^ or a comparison"),
     });
     parsed
         .map_err(|error| error.into_inner().unwrap_or_else(|_| whole("the expression ends too soon".into())))
@@ -91,15 +102,23 @@ fn sum(input: &mut Input, depth: usize) -> Parsed<Expression> {
         return expected(input, &format!("at most {MAX_DEPTH} brackets inside each other"));
     }
     let signs = alt((
-        '-'.value(Prefix(3, |_, a| Ok(Expression::Call(Function::Negate, vec![a])))),
-        '+'.value(Prefix(3, |_, a| Ok(a))),
+        '-'.value(Prefix(4, |_, a| Ok(Expression::Call(Function::Negate, vec![a])))),
+        '+'.value(Prefix(4, |_, a| Ok(a))),
     ));
     let operators = alt((
-        alt(("^", "**")).value(infix!(Right, 5, Power)),
-        '+'.value(infix!(Left, 1, Add)),
-        '-'.value(infix!(Left, 1, Subtract)),
-        '*'.value(infix!(Left, 2, Multiply)),
-        '/'.value(infix!(Left, 2, Divide)),
+        alt(("^", "**")).value(infix!(Right, 6, Power)),
+        '+'.value(infix!(Left, 2, Add)),
+        '-'.value(infix!(Left, 2, Subtract)),
+        '*'.value(infix!(Left, 3, Multiply)),
+        '/'.value(infix!(Left, 3, Divide)),
+        alt((
+            "<=".value(infix!(Neither, 1, AtMost)),
+            ">=".value(infix!(Neither, 1, AtLeast)),
+            "==".value(infix!(Neither, 1, Equal)),
+            "!=".value(infix!(Neither, 1, Unequal)),
+            '<'.value(infix!(Neither, 1, Less)),
+            '>'.value(infix!(Neither, 1, Greater)),
+        )),
     ));
     expression(preceded(multispace0, |input: &mut Input| operand(input, depth)))
         .prefix(preceded(multispace0, signs))
@@ -110,6 +129,7 @@ fn sum(input: &mut Input, depth: usize) -> Parsed<Expression> {
 fn close(input: &mut Input) -> Parsed<()> {
     match opt(preceded(multispace0::<_, ErrMode<SpecError>>, ')')).parse_next(input)? {
         Some(_) => Ok(()),
+        None if input.trim_start().starts_with(['<', '>', '=', '!']) => expected(input, ONE_COMPARISON),
         None => expected(input, "an operator or `)`"),
     }
 }
@@ -142,11 +162,23 @@ fn name_or_call(input: &mut Input, depth: usize) -> Parsed<Expression> {
         Callee::Function(fold @ (Function::Min | Function::Max)) if arguments.len() > 2 => {
             Ok(arguments.into_iter().reduce(|a, b| Expression::Call(*fold, vec![a, b])).expect("not empty"))
         }
+        Callee::Pick if arguments.len() >= *count => Ok(Expression::Pick(arguments)),
+        Callee::Pick => {
+            fail("`pick` takes an index and then the choices, as in pick(day, 1.1, 0.9)".into(), place)
+        }
         _ if arguments.len() != *count => {
             let plural = if *count == 1 { "" } else { "s" };
             fail(format!("`{name}` takes {count} argument{plural}, not {}", arguments.len()), place)
         }
         Callee::Function(function) => Ok(Expression::Call(*function, arguments)),
+        Callee::If => {
+            let [test, then, otherwise] = arguments.try_into().expect("they were counted");
+            Ok(Expression::Pick(vec![
+                Expression::Call(Function::Equal, vec![test, Expression::Number(0.0)]),
+                then,
+                otherwise,
+            ]))
+        }
         Callee::Draw(draw) => Ok(Expression::Draw(*draw, arguments, place)),
     }
 }
@@ -170,9 +202,22 @@ mod tests {
             ("ceil(3 * 0.1 * 10)", 3.0),
             ("max(1, x, 2) + min(1e3, 1_000_000, .5)", 3.5),
             ("ln(exp(2)) * sqrt(abs(-4)) + kl(0.3, 0.3)", 4.0),
+            ("sin(0) + cos(0) + mod(-1, 7) + mod(7.5, 2)", 8.5),
+            ("(1 + 1 < x) + (x <= 3) + (x > 3) + (-x >= -3) + (0.1 + 0.2 == 0.3) + (x != 3)", 4.0),
+            ("if(x > 2, 10, 1 / 0) + if(0, ln(-1), 5) + pick(x - 1, 100, 200, 300)", 315.0),
         ];
         for (text, value) in cases {
             assert_eq!(parse(text).unwrap().number(&|_| 3.0), Ok(value), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_choice_that_is_not_there_is_nan_and_comparisons_do_not_chain() {
+        for text in ["pick(2, 1, 1)", "pick(-1, 1)", "pick(0.5, 1, 1)", "if(ln(-1) > 0, 1, 1)"] {
+            assert!(parse(text).unwrap().number(&|_| 0.0).unwrap().is_nan(), "{text}");
+        }
+        for text in ["1 < 2 < 3", "if(1 = 1, 2, 3)"] {
+            assert!(parse(text).unwrap_err().message.contains("at a time"), "{text}");
         }
     }
 

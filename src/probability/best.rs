@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 const NODES: usize = 24;
 /// Tails below exp(-this) are left out.
-const NEGLIGIBLE: f64 = 27.0;
+pub(super) const NEGLIGIBLE: f64 = 27.0;
 
 /// A smooth, log-concave density.
 pub trait Density {
@@ -21,6 +21,10 @@ pub trait Density {
     fn bottom(&self) -> f64;
     /// How far below `x` one panel can resolve the density.
     fn panel(&self, x: f64) -> f64;
+    /// A point at which the density ends abruptly. No panel may cross it.
+    fn edge(&self) -> Option<f64> {
+        None
+    }
 }
 
 pub struct Gaussian {
@@ -96,7 +100,14 @@ pub fn chances_of_being_best(densities: &[impl Density]) -> Vec<f64> {
             let resolved = high - narrowing * Density::panel(density, high.min(top));
             if top < high { resolved.min(top) } else { resolved }
         };
-        let low = densities.iter().zip(&tops).map(reach).fold(f64::MIN, f64::max).min(high.next_down());
+        let edges = densities.iter().filter_map(Density::edge).filter(|&edge| edge < high);
+        let low = densities
+            .iter()
+            .zip(&tops)
+            .map(reach)
+            .chain(edges)
+            .fold(f64::MIN, f64::max)
+            .min(high.next_down());
         let (half, mut all_below) = (0.5 * (high - low), [1.0; NODES]);
         hazards.clear();
         for (arm, density) in densities.iter().enumerate().filter(|(arm, _)| tops[*arm] > low) {
@@ -118,6 +129,34 @@ pub fn chances_of_being_best(densities: &[impl Density]) -> Vec<f64> {
     }
     let total: f64 = chances.iter().sum();
     chances.into_iter().map(|chance| chance / total).collect()
+}
+
+/// The point with mass exp(-`level`) above it, and how fast that point moves with the level.
+pub(super) fn upper_quantile(density: &impl Density, level: f64) -> (f64, f64) {
+    let quadrature = &*QUADRATURE;
+    let mass = |low: f64, high: f64| {
+        let half = 0.5 * (high - low);
+        half * quadrature.integrate(quadrature.depths.map(|depth| density.at(high - half * depth)))
+    };
+    let (wanted, bottom) = (libm::exp(-level), density.bottom());
+    let (mut x, mut above) = (density.top(), 0.0);
+    while above < wanted && x > bottom {
+        let low = x - density.panel(x);
+        (x, above) = (low, above + mass(low, x));
+    }
+    // Newton's method on the logarithm of the tail, which is nearly straight.
+    let mut pace = 0.0;
+    for _ in 0..50 {
+        let excess = libm::log(above) + level;
+        pace = above / density.at(x);
+        if excess.abs() < 1e-4 {
+            return (x + pace * excess, pace);
+        }
+        let most = 0.25 * density.panel(x);
+        let next = x + (pace * excess).clamp(-most, most);
+        (x, above) = (next, above - mass(x, next));
+    }
+    (x, pace)
 }
 
 /// Gauss-Legendre quadrature on [0, 2].

@@ -1,13 +1,17 @@
 //! Densities, tails and integrals that stay accurate at counts of 1e12.
 
 mod best;
+mod log_gamma;
 mod logit_beta;
 mod quantile;
+mod revenue;
 mod walk;
 
 pub use best::{Gaussian, chances_of_being_best};
+pub use log_gamma::{LogGamma, exp_excess};
 pub use logit_beta::{LogitBeta, logistic};
 pub use quantile::NormalQuantile;
+pub use revenue::LogRevenue;
 pub use walk::Walk;
 
 use std::f64::consts::TAU;
@@ -19,6 +23,16 @@ pub fn kl(p: f64, q: f64) -> f64 {
     } else {
         f64::NAN
     }
+}
+
+/// The divergence between Poisson distributions with these means.
+pub fn poisson_kl(p: f64, q: f64) -> f64 {
+    if p >= 0.0 && q >= 0.0 { deviance(p, q, p - q) } else { f64::NAN }
+}
+
+/// The divergence between exponential distributions with these means.
+pub fn exponential_kl(p: f64, q: f64) -> f64 {
+    if p == q && q >= 0.0 { 0.0 } else { poisson_kl(q, p) / q }
 }
 
 /// x ln(x / mean) - excess. The excess x - mean is passed in, since subtracting would lose it.

@@ -6,9 +6,9 @@ use std::f64::consts::{SQRT_2, TAU};
 /// The point of the standard normal with mass exp(-level) above it.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct NormalQuantile {
-    z: f64,
+    pub z: f64,
     /// How fast it moves with the level.
-    pace: f64,
+    pub pace: f64,
 }
 
 impl NormalQuantile {

@@ -1,4 +1,4 @@
-//! Binomial, multinomial and hypergeometric draws, exact and quick at counts of 1e12.
+//! Binomial, multinomial, Poisson and hypergeometric draws, exact and quick at counts of 1e12.
 
 use super::{Stream, open_uniform};
 use crate::probability::ln_poisson;
@@ -31,6 +31,36 @@ fn bitwise_binomial(stream: &mut Stream, n: u64, mut p: f64) -> u64 {
         }
     }
     heads.count_ones().into()
+}
+
+/// A Poisson count, for a mean of up to 1e15.
+pub fn poisson(stream: &mut Stream, mean: f64) -> f64 {
+    if mean < 10.0 {
+        // Inversion, with the sum of the probabilities taken off the uniform.
+        let (mut count, mut chance, mut left) = (0.0, libm::exp(-mean), open_uniform(stream));
+        while left > chance && chance > 0.0 {
+            (count, left) = (count + 1.0, left - chance);
+            chance *= mean / count;
+        }
+        // Rounding can leave a uniform near 1 above the whole sum.
+        return if chance > 0.0 { count } else { poisson(stream, mean) };
+    }
+    // Hörmann (1993), The transformed rejection method for generating Poisson random variables.
+    let b = 0.931 + 2.53 * mean.sqrt();
+    let a = 0.02483 * b - 0.059;
+    loop {
+        let (u, v) = (open_uniform(stream) - 0.5, open_uniform(stream));
+        let edge = 0.5 - u.abs();
+        // The whole part of a large mean is added last, so that the sum does not round.
+        let count = mean.floor() + ((2.0 * a / edge + b) * u + mean.fract() + 0.43).floor();
+        let is_under_the_curve = || {
+            let hat = (1.1239 + 1.1328 / (b - 3.4)) / (a / (edge * edge) + b);
+            count >= 0.0 && libm::log(v * hat) <= ln_poisson(count, mean, count - mean)
+        };
+        if (edge >= 0.07 && v <= 0.9277 - 3.6224 / (b - 2.0)) || is_under_the_curve() {
+            return count;
+        }
+    }
 }
 
 /// Shares `n` tries among outcomes in proportion to `chances`.

@@ -27,6 +27,16 @@ impl Lanes {
         Self { keys: self.keys.iter().map(|key| key.child(!index)).collect(), ..*self }
     }
 
+    /// The same trials with streams of their own, for a sampler that needs several.
+    pub fn branch_for(&self, purpose: Purpose) -> Self {
+        Self { keys: self.keys(purpose).collect(), ..*self }
+    }
+
+    /// The same trials with so many arms.
+    pub fn with_arms(&self, arms: usize) -> Self {
+        Self { arms, keys: self.keys.clone(), ..*self }
+    }
+
     pub fn key(&self, lane: usize) -> StreamKey {
         self.keys[lane]
     }

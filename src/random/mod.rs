@@ -8,6 +8,7 @@ mod betas;
 mod bits;
 mod buffer;
 mod counts;
+mod gammas;
 mod lanes;
 mod normal;
 mod small_shapes;
@@ -19,12 +20,15 @@ mod ziggurat;
 pub use beta::{Proposal, logit_of_beta};
 pub use betas::Betas;
 pub use bits::RandomBits;
-pub use counts::{binomial, multinomial};
+pub use counts::{binomial, hypergeometric, multinomial, poisson};
+pub use gammas::Gammas;
 pub use lanes::Lanes;
 pub use normal::Normals;
 pub use small_shapes::SmallShapes;
+#[cfg(test)]
+pub use tests::assert_follows;
 pub use urn::Urn;
-pub use ziggurat::normal;
+pub use ziggurat::{gamma, normal, quick_exponential};
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
@@ -51,6 +55,10 @@ pub enum Purpose {
     Pick = 13,
     SmallShapes = 14,
     RoundRobin = 15,
+    Gammas = 16,
+    Amounts = 17,
+    Delays = 18,
+    PresentArms = 19,
 }
 
 /// Names a stream, and a tree of further streams below it.

@@ -11,7 +11,7 @@ use statrs::function::gamma::{gamma_lr, ln_gamma};
 
 /// Kolmogorov and Smirnov's test at 200 of the sample's quantiles, with a false alarm once in 100,000.
 #[track_caller]
-fn assert_follows(mut sample: Vec<f64>, cdf: impl Fn(f64) -> f64, what: &str) {
+pub fn assert_follows(mut sample: Vec<f64>, cdf: impl Fn(f64) -> f64, what: &str) {
     sample.sort_by(f64::total_cmp);
     let count = sample.len() as f64;
     for &x in sample.iter().step_by(sample.len() / 200) {
@@ -166,4 +166,28 @@ fn an_urn_has_every_order_equally_often_however_it_is_read() {
     };
     let counts = (0..60_000).map(order).counts();
     assert!(counts.len() == 30 && counts.values().all(|count| count.abs_diff(2000) < 200), "{counts:?}");
+}
+
+#[test]
+fn gammas_follow_their_distribution_at_every_shape() {
+    for shape in [0.01, 0.5, 1.0, 1.5, 4.0, 60.0, 3e4, 1e12] {
+        let mut gammas = Gammas::new(&lanes(3), true);
+        gammas.shapes.fill(shape);
+        gammas.steps.fill(Gammas::step(shape));
+        let sample = (0..5000).flat_map(|_| gammas.draw().to_vec()).collect_vec();
+        let large = Normal::new(shape, shape.sqrt()).unwrap();
+        let cdf = |x: f64| if shape > 1e6 { large.cdf(x) } else { gamma_lr(shape, x.max(f64::MIN_POSITIVE)) };
+        assert_follows(sample, cdf, &format!("Gamma({shape})"));
+    }
+}
+
+#[test]
+fn poisson_counts_follow_their_distribution_at_every_mean() {
+    let stream = &mut StreamKey::of_trial(3, 0).stream();
+    for mean in [1e-4, 0.7, 9.99, 10.0, 14.5, 300.3, 1e5, 1e15] {
+        let sample = (0..500_000).map(|_| poisson(stream, mean)).collect_vec();
+        let large = Normal::new(mean, mean.sqrt()).unwrap();
+        let cdf = |count: f64| if mean > 1e6 { large.cdf(count) } else { 1.0 - gamma_lr(count + 1.0, mean) };
+        assert_follows(sample, cdf, &format!("Poisson({mean})"));
+    }
 }

@@ -4,7 +4,8 @@ use super::cell::CellResult;
 use super::ranking::{Loss, Ranking};
 use super::statistics::{MeanWithError, Rate};
 use super::text::{self, Formatted};
-use crate::environment::Rewards;
+use super::words::time;
+use crate::environment::{Better, Rewards};
 
 #[derive(Clone, Copy)]
 pub struct ReportColumn {
@@ -28,17 +29,31 @@ pub fn regret(ranking: &Ranking) -> ReportColumn {
     let (heading, name) = match ranking.loss() {
         Loss::Regret => ("mean regret", "regret"),
         Loss::Conversions => ("conversions lost", "conversions lost"),
+        Loss::Revenue => ("revenue lost", "revenue lost"),
         Loss::Reward => ("reward lost", "reward lost"),
+        Loss::Cost => ("extra cost", "extra cost"),
     };
-    let meaning = if ranking.leader().is_sequence() {
-        "The total of the table's top column, minus the reward that the strategy collected, averaged over \
-         trials. It is negative where changing arms earned more than any one column."
-    } else if ranking.environment.moves() {
-        "The regret: the expected reward given up against pulling, in each round, the arm that is best in \
-         that round. It is summed over the rounds, and averaged over trials."
-    } else {
-        "The regret: the expected reward given up against always pulling the best arm. It is summed over the \
-         rounds, and averaged over trials."
+    let meaning = match ranking.environment.better {
+        Better::Higher if ranking.leader().is_sequence() => {
+            "The total of the table's top column, minus the reward that the strategy collected, averaged over \
+             trials. It is negative where changing arms earned more than any one column."
+        }
+        Better::Lower if ranking.leader().is_sequence() => {
+            "The strategy's cost, minus the total of the table's top column, which is the cheapest. It is \
+             averaged over trials, and is negative where changing arms cost less than any one column."
+        }
+        Better::Lower => {
+            "The regret: the expected cost beyond that of pulling, in each round, the arm with the lowest mean \
+             in that round. It is summed over the rounds, and averaged over trials."
+        }
+        Better::Higher if ranking.environment.moves() => {
+            "The regret: the expected reward given up against pulling, in each round, the arm that is best in \
+             that round. It is summed over the rounds, and averaged over trials."
+        }
+        Better::Higher => {
+            "The regret: the expected reward given up against always pulling the best arm. It is summed over \
+             the rounds, and averaged over trials."
+        }
     };
     let value = |result: &CellResult| {
         let estimate = result.regret.estimate();
@@ -86,7 +101,7 @@ const PICKS_BEST: ReportColumn = ReportColumn {
     meaning: "The share of trials whose pick has the best true mean in the last round, with its 95% \
         interval. The pick is the arm that the strategy stopped on or committed to. A trial that did \
         neither picks the best average of all its rewards, those still on their way included, or of the latest \
-        ones if the strategy forgets.",
+        ones if the strategy forgets. Where a delay has a `max`, only the rewards learnt count.",
     value: |result| rate(result, result.number("pick_correct_rate")?).filter(|_| result.arms_differ()),
 };
 
@@ -126,11 +141,9 @@ pub const TIME_TO_DECIDE: ReportColumn = ReportColumn {
         decided.",
     value: |result| {
         let (environment, median) = (&result.cell.environment, result.median_stop_round);
-        let time = median.unwrap_or(environment.horizon as f64) / environment.batch as f64;
-        let [one, many] = if environment.batch > 1 { ["batch", "batches"] } else { ["round", "rounds"] };
-        let (over, unit) =
-            (if median.is_none() { "over " } else { "" }, if time == 1.0 { one } else { many });
-        let text = format!("{over}{} {unit}", text::number(time)).into();
+        let over = if median.is_none() { "over " } else { "" };
+        let text =
+            format!("{over}{}", time::wait(environment, median.unwrap_or(environment.horizon as f64))).into();
         result.stops().then_some(Value { number: median.unwrap_or(f64::NAN), interval: None, text })
     },
 };
@@ -141,6 +154,10 @@ const WINNERS_BIAS: ReportColumn = ReportColumn {
     meaning: "The pick's observed mean when it was picked, minus its true mean, ± its 95% margin. With a \
         stopping rule, only the trials that called a winner count. pp is percentage points.",
     value: |result| {
+        // Against the last round's mean, a weekly cycle would read as bias.
+        if result.cell.environment.mean_at.is_some() {
+            return None;
+        }
         let is_rate = result.cell.environment.rewards() == Rewards::Binary;
         let (scale, unit) = if is_rate { (100.0, " pp") } else { (1.0, "") };
         let share = if result.stops() { result.number("stop_rate")? } else { 1.0 };

@@ -2,7 +2,7 @@
 
 use super::cell::CellResult;
 use super::statistics::{self, Estimate, RISK};
-use crate::environment::{Environment, Rewards};
+use crate::environment::{Better, Environment, Family, Rewards};
 use crate::error::Result;
 use crate::results::Folder;
 use crate::spec::Cell;
@@ -22,7 +22,9 @@ pub struct Ranking<'a> {
 pub enum Loss {
     Regret,
     Conversions,
+    Revenue,
     Reward,
+    Cost,
 }
 
 impl<'a> Ranking<'a> {
@@ -70,6 +72,8 @@ impl<'a> Ranking<'a> {
     pub fn loss(&self) -> Loss {
         match self.environment.rewards() {
             _ if !self.is_experiment || self.leader().is_sequence() => Loss::Regret,
+            _ if self.environment.better == Better::Lower => Loss::Cost,
+            _ if self.environment.family().is_some_and(Family::pays_amounts) => Loss::Revenue,
             Rewards::Binary => Loss::Conversions,
             Rewards::Unit | Rewards::Any => Loss::Reward,
         }
@@ -79,7 +83,10 @@ impl<'a> Ranking<'a> {
 /// The folder's environments, in the spec's order.
 pub fn rankings(folder: &Folder) -> Result<Vec<Ranking<'_>>> {
     let is_experiment = folder.study().cells.iter().any(|Cell { environment, strategy, .. }| {
-        environment.batch > 1 || strategy.stops() || strategy.number("min_share").is_some()
+        environment.batch > 1
+            || environment.rounds_per_day.is_some()
+            || strategy.stops()
+            || strategy.number("min_share").is_some()
     });
     let groups = CellResult::read_all(folder)?.into_iter().chunk_by(|result| &result.cell.environment_label);
     Ok(groups.into_iter().map(|(_, results)| Ranking::new(results.collect(), is_experiment)).collect())

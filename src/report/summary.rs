@@ -31,6 +31,7 @@ fn environment(ranking: &Ranking, risk: f64) -> Result<String> {
     let notes = chain!(
         stopping::effects(ranking, risk)?,
         setting::file(ranking),
+        setting::families(ranking),
         setting::scaled_defaults(ranking),
         setting::old_format(ranking),
         left_out(MOST_STRATEGIES, ranking.results.len(), "strategies"),

@@ -79,7 +79,8 @@ pub fn with_measures(table: TextTable, ranking: &Ranking, measures: &[ReportColu
 /// The means of the best arms, where they are the same in every trial.
 pub fn arms(ranking: &Ranking) -> Option<TextTable> {
     let means = ranking.environment.fixed_means()?;
-    let best_first = (0..means.len()).sorted_by(|&a, &b| means[b].total_cmp(&means[a]));
+    let gain = |arm: usize| ranking.environment.mirror().of(means[arm]);
+    let best_first = (0..means.len()).sorted_by(|&a, &b| gain(b).total_cmp(&gain(a)));
     let arms = best_first.take(MOST_ARMS).sorted().collect_vec();
     let table = TextTable::new("arm", arms.iter().map(|&arm| (arm_name(ranking.leader().cell, arm), None)));
     let cells = |means: &[f64]| {

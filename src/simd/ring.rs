@@ -36,6 +36,12 @@ impl<T: Copy + Default + Add<Output = T>> Ring<T> {
         self.values[place].copy_from_slice(&row[..self.used]);
     }
 
+    /// Changes one lane of a row that is still held.
+    pub fn set(&mut self, number: u64, lane: usize, value: T) {
+        let place = self.place(number);
+        self.values[place][lane.min(self.used - 1)] = value;
+    }
+
     /// Puts a row, and gives it as it will be read back.
     #[inline]
     pub fn store<'a>(&'a mut self, number: u64, row: &'a Row<T>) -> &'a Row<T> {

@@ -4,9 +4,10 @@ use super::error::{Checked, brief};
 use super::limits;
 use super::node::{Fields, Node};
 use super::scope::Scope;
-use crate::environment::{Arms, Change, Family, Mean};
+use crate::environment::{Arms, Change, FAMILIES, Family, Mean, each_arm};
 use crate::expression::Bounds;
 use itertools::Itertools;
+use std::iter::repeat_n;
 
 /// The keys that make each trial draw its own mean.
 pub const DISTRIBUTIONS: [&str; 3] = ["uniform", "beta", "normal"];
@@ -16,7 +17,23 @@ struct ArmEntry<'a> {
     mean: Mean,
     count: usize,
     sd: Option<f64>,
+    value: Option<f64>,
+    joins: u64,
+    leaves: Option<u64>,
     name: Option<&'a str>,
+}
+
+impl ArmEntry<'_> {
+    /// One arm that is otherwise `like` another.
+    fn arm(&self, like: Arms) -> Arms {
+        Arms {
+            count: 1,
+            mean: self.mean,
+            sd: self.sd.unwrap_or(like.sd),
+            value: self.value.or(like.value),
+            ..like
+        }
+    }
 }
 
 pub struct ArmReader<'s, 'a> {
@@ -29,11 +46,16 @@ pub struct ArmReader<'s, 'a> {
 type Names = Vec<(usize, String)>;
 
 impl<'a> ArmReader<'_, 'a> {
-    /// The arms, with `sd` for those that give none, and their names.
-    pub fn arms(&mut self, list: Node<'a>, sd: f64) -> Checked<(Vec<Arms>, Names)> {
+    /// The arms, with `sd` and `value` for those that give none, and their names.
+    pub fn arms(&mut self, list: Node<'a>, sd: f64, value: Option<f64>) -> Checked<(Vec<Arms>, Names)> {
         let (mut arms, mut names, mut first) = (Vec::new(), Vec::new(), 0);
         for entry in self.entries(list, "")? {
-            push(&mut arms, Arms { count: entry.count, mean: entry.mean, sd: entry.sd.unwrap_or(sd) });
+            let ArmEntry { count, mean, joins, leaves, .. } = entry;
+            let arm = entry.arm(Arms { count, mean, sd, value, joins, leaves });
+            if self.family.pays_amounts() && arm.value.is_none() {
+                return Err(list.error(format!("arm {first} has no `value`: write it as {{ rate = 0.03, value = 40 }}, or give the environment one")));
+            }
+            push(&mut arms, Arms { count, ..arm });
             match (entry.name, entry.count) {
                 (Some(name), 1) => names.push((first, name.to_owned())),
                 (Some(name), count) => {
@@ -49,11 +71,11 @@ impl<'a> ArmReader<'_, 'a> {
         }
     }
 
-    /// The changes to the `first` arms. An arm keeps its sd unless a change gives another.
+    /// The changes to the `first` arms. An arm keeps its sd and its value unless a change gives others.
     pub fn changes(&mut self, list: Node<'a>, first: &[Arms]) -> Checked<Vec<Change>> {
-        let mut sds = first.iter().flat_map(|arms| std::iter::repeat_n(arms.sd, arms.count)).collect_vec();
+        let mut each = each_arm(first).copied().collect_vec();
         let nodes = list.items().map_or_else(|| vec![list], Vec::from_iter);
-        limits::CHANGED_MEANS.check((nodes.len() * sds.len()) as f64, list)?;
+        limits::CHANGED_MEANS.check((nodes.len() * each.len()) as f64, list)?;
         let mut changes: Vec<Change> = Vec::new();
         for (index, node) in nodes.into_iter().enumerate() {
             let fields = node.fields("a change", &["after", "arms"])?;
@@ -65,18 +87,15 @@ impl<'a> ArmReader<'_, 'a> {
             }
             let entries = self.entries(list, &prefix)?;
             let count: usize = entries.iter().map(|entry| entry.count).sum();
-            if count != sds.len() {
-                return Err(list.error(format!("a change must give all {} arms, not {count}", sds.len())));
+            if count != each.len() {
+                return Err(list.error(format!("a change must give all {} arms, not {count}", each.len())));
             }
-            let (mut arms, mut rest) = (Vec::new(), &mut sds[..]);
-            for entry in entries {
-                let own = rest.split_off_mut(..entry.count).expect("the counts add up");
-                if let Some(sd) = entry.sd {
-                    own.fill(sd);
-                }
-                for alike in own.chunk_by(f64::eq) {
-                    push(&mut arms, Arms { count: alike.len(), mean: entry.mean, sd: alike[0] });
-                }
+            let mut arms = Vec::new();
+            for (arm, entry) in
+                each.iter_mut().zip(entries.iter().flat_map(|entry| repeat_n(entry, entry.count)))
+            {
+                *arm = entry.arm(*arm);
+                push(&mut arms, *arm);
             }
             changes.push(Change { after, arms });
         }
@@ -103,24 +122,33 @@ impl<'a> ArmReader<'_, 'a> {
     }
 
     fn entry(&mut self, node: Node<'a>, prefix: &str, index: usize) -> Checked<ArmEntry<'a>> {
-        let means = self.family.means();
+        let (means, mean_key, sd_key) = (self.family.means(), self.family.mean_key(), self.family.sd_key());
         let mut number = |node, bounds, part: &str| {
             self.scope.number_as(node, bounds, format_args!("{prefix}arm{index}_{part}"))
         };
         if !node.value().is_table() || is_range(node) {
-            let mean = Mean::Fixed(number(node.called("mean"), means, "mean")?);
-            return Ok(ArmEntry { mean, count: 1, sd: None, name: None });
+            let mean = Mean::Fixed(number(node.called(mean_key), means, mean_key)?);
+            return Ok(ArmEntry {
+                mean,
+                count: 1,
+                sd: None,
+                value: None,
+                joins: 0,
+                leaves: None,
+                name: None,
+            });
         }
 
-        let mut keys = vec!["mean", "count", "uniform", "beta", "normal", "sd"];
-        // A change cannot rename an arm.
-        keys.extend(prefix.is_empty().then_some("name"));
+        let mut keys = vec![mean_key, "count", "uniform", "beta", "normal", "sd", "value", "value_sd"];
+        // A change cannot rename an arm, or move its stay.
+        keys.extend(["name", "joins", "leaves"].into_iter().filter(|_| prefix.is_empty()));
         let fields = node.fields("an arm", &keys)?;
         refuse_other_families_keys(&fields, self.family)?;
         let sources =
-            fields.nodes.iter().filter(|node| node.key == "mean" || DISTRIBUTIONS.contains(&node.key));
-        let &source = (sources.exactly_one())
-            .map_err(|_| node.error("an arm needs just one of `mean`, `uniform`, `beta` and `normal`"))?;
+            fields.nodes.iter().filter(|node| node.key == mean_key || DISTRIBUTIONS.contains(&node.key));
+        let &source = (sources.exactly_one()).map_err(|_| {
+            node.error(format!("an arm needs just one of `{mean_key}`, `uniform`, `beta` and `normal`"))
+        })?;
         let mut pair = |[(a, a_bounds), (b, b_bounds)]: [(&str, Bounds); 2]| {
             let items = source.items().and_then(|items| items.collect_tuple());
             let (first, second) = items.ok_or_else(|| source.must_be(format_args!("a pair, [{a}, {b}]")))?;
@@ -133,22 +161,38 @@ impl<'a> ArmReader<'_, 'a> {
             },
             "beta" => Mean::Beta(pair([("a", Bounds::SHAPE), ("b", Bounds::SHAPE)])?),
             "normal" => Mean::Normal(pair([("mean", means), ("spread", Bounds::NOT_NEGATIVE)])?),
-            _ => Mean::Fixed(number(source, means, "mean")?),
+            _ => Mean::Fixed(number(source, means, mean_key)?),
         };
         let mut optional = |key, bounds| fields.get(key).map(|node| number(node, bounds, key)).transpose();
         let count = optional("count", Bounds::whole(0.0, limits::ARMS.most))?.unwrap_or(1.0) as usize;
-        Ok(ArmEntry { mean, count, sd: optional("sd", Bounds::NOT_NEGATIVE)?, name: fields.name()? })
+        let (sd, value) = (optional(sd_key, Bounds::NOT_NEGATIVE)?, optional("value", Bounds::POSITIVE)?);
+        let joins = optional("joins", Bounds::COUNT)?.unwrap_or(0.0) as u64;
+        let leaves = optional("leaves", Bounds::ROUNDS)?.map(|round| round as u64);
+        if leaves.is_some_and(|leaves| leaves <= joins) {
+            return Err(fields.near("leaves").must_be(format_args!("later than `joins`, which is {joins}")));
+        }
+        Ok(ArmEntry { mean, count, sd, value, joins, leaves, name: fields.name()? })
     }
 }
 
 pub fn refuse_other_families_keys(fields: &Fields, family: &Family) -> Checked<()> {
-    let sd = fields.get("sd").filter(|_| family.default_sd.is_none());
-    match sd.or(fields.get("normal").filter(|_| !family.is_unbounded())) {
-        Some(node) => {
-            Err(node.error(format!("`{}` is for Gaussian arms: add kind = \"gaussian\"", node.key)))
-        }
-        None => Ok(()),
-    }
+    let takes = |family: &Family, key: &str| match key {
+        "normal" => family.is_unbounded(),
+        "value" => family.pays_amounts(),
+        "sd" | "value_sd" => family.default_sd.is_some() && family.sd_key() == key,
+        _ => true,
+    };
+    let Some(node) = fields.nodes.iter().find(|node| !takes(family, node.key)) else { return Ok(()) };
+    let kinds = FAMILIES
+        .iter()
+        .filter(|other| takes(other, node.key))
+        .map(|other| format!("kind = {:?}", other.name));
+    Err(node.error(format!(
+        "`{}` is not for arms of the kind {:?}: it needs {}",
+        node.key,
+        family.name,
+        kinds.format(" or ")
+    )))
 }
 
 fn is_range(node: Node) -> bool {
@@ -158,7 +202,7 @@ fn is_range(node: Node) -> bool {
 /// Equal neighbours merge, so that how the arms are spelt does not change what identifies a cell.
 fn push(all: &mut Vec<Arms>, arms: Arms) {
     match all.last_mut() {
-        Some(last) if last.mean == arms.mean && last.sd == arms.sd => last.count += arms.count,
+        Some(last) if (Arms { count: arms.count, ..*last }) == arms => last.count += arms.count,
         _ if arms.count == 0 => {}
         _ => all.push(arms),
     }

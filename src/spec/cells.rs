@@ -42,17 +42,19 @@ impl<'a> Crossing<'a> {
                 let (shared, mut rivals) = (scope.axes.len(), HashSet::new());
                 let recorded = self.recorded(&study.record, &instance)?;
                 for section in strategies_by_environment {
-                    let naming = section.naming(&instance);
                     let read = |scope: &mut Scope<'a>| section.instance(scope, &instance, &label.full);
                     each_combination(scope.clone(), read, |strategy, scope| {
+                        let (swept, swept_words) = columns.row(&scope.axes, self.fields.table)?;
+                        study.swept_over_words.extend(swept_words.keys());
                         let cell = Cell {
                             environment_label: label.clone(),
-                            strategy_label: naming.label(&scope.axes[shared..]),
-                            swept: columns.row(&scope.axes, self.fields.table)?,
+                            strategy_label: section.naming(&strategy, &instance).label(&scope.axes[shared..]),
+                            swept,
+                            swept_words,
                             arm_names: instance.arm_names.clone(),
                             environment: instance.environment.clone(),
+                            scaled_defaults: section.scaled_defaults(&strategy, &instance),
                             strategy,
-                            scaled_defaults: section.scaled_defaults(&instance),
                         };
                         if !rivals.insert(cell.strategy_label.full.clone()) {
                             return Err(repeated(&section.fields, "strategies", &cell.strategy_label.full));

@@ -4,7 +4,7 @@ use super::error::Checked;
 use super::limits;
 use super::node::Node;
 use super::scope::{SweepAxis, SweepOwner};
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 /// The names that a swept column has always given way to. Never add one, since that would rename a column of
 /// someone's study: a newer column of results gives way instead, in `Study::result_column`.
@@ -14,25 +14,33 @@ const RESERVED_COLUMNS: &str = "environment strategy round regret_mean regret_sd
     stop_round mean pick_rate estimate_bias kind trials horizon pick_correct_rate simple_regret_mean \
     stop_rate stop_correct_rate stop_round_p50 lower_bound pulls pick_bias leap_share";
 
+type Words = BTreeMap<usize, String>;
+
 /// Strategies that sweep the same key share its column, and so do environments.
 #[derive(Default)]
 pub struct SweptColumns(Vec<(SweepOwner, String)>);
 
 impl SweptColumns {
-    /// A cell's values, in the columns met so far.
-    pub fn row(&mut self, axes: &[SweepAxis], spec: Node) -> Checked<Vec<Option<f64>>> {
-        let mut row = vec![None; self.0.len()];
+    /// A cell's numbers in the columns met so far, and its words by their column.
+    pub fn row(&mut self, axes: &[SweepAxis], spec: Node) -> Checked<(Vec<Option<f64>>, Words)> {
+        let (mut numbers, mut words) = (vec![None; self.0.len()], BTreeMap::new());
         for axis in axes {
-            match self.0.iter().position(|(owner, name)| *owner == axis.owner && *name == axis.name) {
-                Some(column) => row[column] = Some(axis.value),
-                None => {
+            let column = self
+                .0
+                .iter()
+                .position(|(owner, name)| *owner == axis.owner && *name == axis.name)
+                .unwrap_or_else(|| {
                     self.0.push((axis.owner, axis.name.clone()));
-                    row.push(Some(axis.value));
-                }
+                    numbers.push(None);
+                    numbers.len() - 1
+                });
+            match &axis.word {
+                Some(word) => drop(words.insert(column, word.clone())),
+                None => numbers[column] = Some(axis.value),
             }
         }
-        limits::SWEPT.check(row.len() as f64, spec)?;
-        Ok(row)
+        limits::SWEPT.check(numbers.len() as f64, spec)?;
+        Ok((numbers, words))
     }
 
     /// Names that differ from all others even to a reader that ignores letter case, as DuckDB does.

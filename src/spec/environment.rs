@@ -4,14 +4,18 @@ use super::arms::{ArmReader, refuse_other_families_keys};
 use super::error::Checked;
 use super::files::{DataFile, Files, value_labels};
 use super::label::{Naming, short_arms};
-use super::limits;
 use super::node::{Fields, Node};
 use super::scope::Scope;
 use super::value::Attachment;
+use super::{limits, traffic};
 use crate::environment::{Environment, FAMILIES, Family, Source};
 use crate::expression::Bounds;
 use crate::strategy::Problem;
 use std::sync::Arc;
+
+/// The keys that every kind of environment takes, besides its name and kind.
+const TRAFFIC_KEYS: [&str; 7] =
+    ["horizon", "batch", "delay", "pending", "better", "rounds_per_day", "mean_at"];
 
 /// Where an environment's horizon comes from, besides its own key.
 #[derive(Clone, Copy)]
@@ -67,9 +71,9 @@ impl<'a> EnvironmentSection<'a> {
             "log" => {
                 &["path", "arm", "reward", "count", "success", "missing", "where", "propensity", "means"]
             }
-            _ => &["arms", "sd", "changes", "drift"],
+            _ => &["arms", "sd", "value", "value_sd", "changes", "drift"],
         };
-        let keys = [own, &["name", "kind", "horizon", "batch", "delay"]].concat();
+        let keys = [own, &["name", "kind"], &TRAFFIC_KEYS].concat();
         let fields = node.fields(format_args!("a {kind} environment"), &keys)?;
         if let (Some(_), Some(drift)) = (fields.get("changes"), fields.get("drift")) {
             return Err(drift.error("`changes` and `drift` exclude each other: keep one"));
@@ -86,19 +90,13 @@ impl<'a> EnvironmentSection<'a> {
             let stem = file.stem.clone();
             (Origin::File(file), stem)
         };
-        let in_label = [
-            "sd",
-            "changes",
-            "drift",
-            "shuffle",
-            "missing",
-            "propensity",
-            "means",
-            "horizon",
-            "batch",
-            "delay",
-        ];
-        let given = fields.nodes.iter().copied().filter(|node| in_label.contains(&node.key));
+        let in_label =
+            ["sd", "value", "value_sd", "changes", "drift", "shuffle", "missing", "propensity", "means"];
+        let given = fields
+            .nodes
+            .iter()
+            .copied()
+            .filter(|node| in_label.contains(&node.key) || TRAFFIC_KEYS.contains(&node.key));
         let naming = Naming::new(fields.name()?, default, given).noting(value_labels(&fields)?.as_deref());
         Ok(Self { naming: naming.forcing_horizon(horizon.forced), fields, horizon, origin })
     }
@@ -107,8 +105,6 @@ impl<'a> EnvironmentSection<'a> {
         scope.built_ins.clear();
         let horizon = self.horizon(scope)?;
         scope.built_ins.push(("horizon", horizon as f64));
-        let batch = self.number(scope, "batch", Bounds::ROUNDS, 1.0)? as u64;
-        let delay = self.number(scope, "delay", Bounds::COUNT, 0.0)? as u64;
 
         let (source, arm_names, listed) = match &self.origin {
             Origin::File(DataFile { source: Source::Table { data, shuffle: false }, names, .. }) => {
@@ -116,18 +112,26 @@ impl<'a> EnvironmentSection<'a> {
             }
             Origin::File(file) => (file.source.clone(), file.names.clone(), 0),
             &Origin::Arms(family, list) => {
-                let sd = self.number(scope, "sd", Bounds::NOT_NEGATIVE, family.default_sd.unwrap_or(0.0))?;
+                let sd = self.number(
+                    scope,
+                    family.sd_key(),
+                    Bounds::NOT_NEGATIVE,
+                    family.default_sd.unwrap_or(0.0),
+                )?;
+                let value =
+                    self.fields.get("value").map(|node| scope.number(node, Bounds::POSITIVE)).transpose()?;
                 let drift = self.number(scope, "drift", Bounds::real(0.0, family.means().most), 0.0)?;
                 let mut reader = ArmReader { scope, family, listed: 0 };
-                let (arms, names) = reader.arms(list, sd)?;
+                let (arms, names) = reader.arms(list, sd, value)?;
                 let changes =
                     self.fields.get("changes").map_or(Ok(Vec::new()), |list| reader.changes(list, &arms))?;
                 (Source::Arms { family, arms, changes, drift }, Arc::new(names), reader.listed)
             }
         };
-        let environment = Environment { source, horizon, batch, delay };
+        let mut environment = Environment::new(source, horizon);
+        traffic::read(&self.fields, scope, &mut environment)?;
         Ok(ResolvedEnvironment {
-            problem: super::problem(&environment),
+            problem: Problem::of(&environment),
             reward_sd: environment.reward_sd(),
             environment: Arc::new(environment),
             arm_names,

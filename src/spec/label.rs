@@ -6,6 +6,7 @@ use super::error::brief;
 use super::node::Node;
 use super::scope::SweepAxis;
 use super::sweep::is_sweep;
+use super::traffic::is_random_delay;
 use crate::strategy::Setting;
 use itertools::Itertools;
 
@@ -25,6 +26,11 @@ impl Naming {
         let show = |node: Node| match node.key {
             "changes" => Some(format!("changes={}", node.items().map_or(1, |changes| changes.len()))),
             "priors" => Some(format!("priors={}", brief(&node.to_string()))),
+            "delay" if is_random_delay(node) => {
+                let parts = node.entries().ok()?.map(|(part, _)| part).filter(|&part| !is_sweep(part));
+                Some(parts.map(|part| format!("delay_{}={part}", part.key.to_lowercase())).join(", "))
+                    .filter(|text| !text.is_empty())
+            }
             key => (!is_sweep(node)).then(|| format!("{key}={node}")),
         };
         match name {
@@ -48,7 +54,9 @@ impl Naming {
     }
 
     pub fn label(&self, swept: &[SweepAxis]) -> Label {
-        Label { family: self.with(&[], self.forced_horizon), full: self.with(swept, self.forced_horizon) }
+        // Only numbers make a line in a figure, so each word has a family of its own.
+        let words = swept.iter().filter(|axis| axis.word.is_some()).cloned().collect_vec();
+        Label { family: self.with(&words, self.forced_horizon), full: self.with(swept, self.forced_horizon) }
     }
 
     fn with(&self, swept: &[SweepAxis], forced_horizon: Option<u64>) -> String {
@@ -65,7 +73,13 @@ impl Naming {
 }
 
 pub fn assignments(axes: &[SweepAxis]) -> impl Iterator<Item = String> {
-    axes.iter().map(|axis| format!("{}={}", axis.name, Setting::Number(axis.value)))
+    axes.iter().map(|axis| {
+        format!(
+            "{}={}",
+            axis.name,
+            axis.word.clone().unwrap_or_else(|| Setting::Number(axis.value).to_string())
+        )
+    })
 }
 
 /// A short form of `arms`, such as `[0.5, 9 x 0.4]`. A swept number shows its values, as in `0.3|0.4`.
@@ -94,12 +108,18 @@ fn short_entry(entry: Node) -> String {
     };
     let distribution =
         |key| Some(format!("{key}({})", entry.peek(key)?.items()?.take(2).map(number).join(", ")));
-    let Some(mean) =
-        entry.peek("mean").map(factor).or_else(|| DISTRIBUTIONS.into_iter().find_map(distribution))
+    let Some(mean) = entry
+        .peek("mean")
+        .or(entry.peek("rate"))
+        .map(factor)
+        .or_else(|| DISTRIBUTIONS.into_iter().find_map(distribution))
     else {
         return number(entry);
     };
     let count = entry.peek("count").map_or(String::new(), |count| format!("{} x ", factor(count)));
-    let sd = entry.peek("sd").map_or(String::new(), |sd| format!(" sd {}", number(sd)));
-    format!("{count}{mean}{sd}")
+    let extras =
+        [("value", "of"), ("sd", "sd"), ("value_sd", "sd"), ("joins", "joins"), ("leaves", "leaves")];
+    let extras =
+        extras.into_iter().filter_map(|(key, word)| Some(format!(" {word} {}", number(entry.peek(key)?))));
+    format!("{count}{mean}{}", extras.format(""))
 }

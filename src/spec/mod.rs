@@ -19,9 +19,10 @@ mod scope;
 mod strategy;
 mod study;
 mod sweep;
+mod traffic;
 mod value;
 
-pub use study::{Cell, Label, Record, ScaledDefaults, Study, problem};
+pub use study::{Cell, Label, Record, ScaledDefaults, Study};
 pub use value::{Section, Value};
 
 use crate::error::{Error, Result};

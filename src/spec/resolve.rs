@@ -42,6 +42,7 @@ pub fn study(spec: &Spec) -> Checked<Study> {
         detail: fields.flag("detail")?,
         record: fields.get("record").map_or(Ok(Record::Count(200)), record)?,
         swept: Vec::new(),
+        swept_over_words: Default::default(),
         cells: Vec::new(),
         notes: Vec::new(),
     };

@@ -33,6 +33,8 @@ pub struct SweepAxis {
     pub owner: SweepOwner,
     pub name: String,
     pub value: f64,
+    /// In place of the value, for a sweep over words or expressions.
+    pub word: Option<String>,
     /// The sweep's byte offset in the spec, which identifies it.
     pub start: usize,
     pub len: usize,
@@ -91,6 +93,29 @@ impl<'a> Scope<'a> {
             _ => String::new(),
         };
         Err(source.must_be(format_args!("{bounds}, not {}{hint}", Setting::Number(value))))
+    }
+
+    /// The present entry of a key that takes text, or a list of texts to sweep.
+    pub fn text(&mut self, node: Node<'a>) -> Checked<Node<'a>> {
+        let Some(items) = node.items() else { return Ok(node) };
+        let axis = self.axis(node, node.key, items.len())?;
+        let item = node.item(self.axes[axis].index);
+        (self.axes[axis].value, self.axes[axis].word) = (0.0, Some(item.to_string()));
+        Ok(item)
+    }
+
+    /// Checks an expression that is worked out as a trial goes, where `built_in` names have values. Gives the spec's
+    /// variables that it mentions.
+    pub fn variables_in(&mut self, node: Node<'a>, built_in: &[&str]) -> Checked<BTreeMap<String, f64>> {
+        let mut variables = BTreeMap::new();
+        for (name, place) in expression(node)?.names() {
+            match self.variable(name)? {
+                Some(value) => drop(variables.insert(name.to_owned(), value)),
+                None if built_in.contains(&name) || expression::constant(name).is_some() => {}
+                None => return Err(node.locate(self.unknown(name, place, built_in))),
+            }
+        }
+        Ok(variables)
     }
 
     /// The value of the variable with this name, if there is one.
@@ -180,6 +205,7 @@ impl<'a> Scope<'a> {
             owner: self.owner,
             name: name.to_string(),
             value: f64::NAN,
+            word: None,
             start,
             len,
             index: 0,
@@ -201,8 +227,10 @@ impl<'a> Scope<'a> {
         let mut known: BTreeMap<&str, f64> = self.built_ins.iter().copied().collect();
         let built_ins: Vec<&str> = self.built_ins.iter().map(|&(name, _)| name).collect();
         for (name, place) in expression.names().into_iter().filter(|(name, _)| !built_ins.contains(name)) {
-            let value =
-                self.variable(name)?.ok_or_else(|| node.locate(self.unknown(name, place, &built_ins)))?;
+            let value = self
+                .variable(name)?
+                .or(expression::constant(name))
+                .ok_or_else(|| node.locate(self.unknown(name, place, &built_ins)))?;
             known.insert(name, value);
         }
         let value = expression.number(&|name| known[name]).map_err(|error| node.locate(error))?;

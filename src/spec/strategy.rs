@@ -29,7 +29,7 @@ pub struct StrategySection<'a> {
 impl<'a> StrategySection<'a> {
     pub fn read(node: Node<'a>, attachment: Option<&Attachment>) -> Checked<Self> {
         let (kind, factory) = kind(node, attachment)?;
-        let keys = kind.keys().map(|key| key.name).chain(COMMON).collect_vec();
+        let keys = kind.keys_of_all_families().map(|key| key.name).chain(COMMON).collect_vec();
         let refused =
             shared_keys().filter(|key| !keys.contains(&key.name)).find_map(|key| node.peek(key.name));
         if let Some(refused) = refused {
@@ -42,10 +42,10 @@ impl<'a> StrategySection<'a> {
         Ok(Self { naming: Naming::new(fields.name()?, kind.name.to_owned(), given), fields, kind, factory })
     }
 
-    pub fn naming(&self, environment: &ResolvedEnvironment) -> Naming {
+    pub fn naming(&self, strategy: &Strategy, environment: &ResolvedEnvironment) -> Naming {
         let is_named = self.fields.get("name").is_some();
-        let variant = self
-            .kind
+        let variant = strategy
+            .record()
             .fractional_variant
             .filter(|_| environment.problem.rewards == Rewards::Unit && !is_named);
         self.naming.clone().noting(variant)
@@ -53,9 +53,10 @@ impl<'a> StrategySection<'a> {
 
     pub fn scaled_defaults(
         &self,
-        &ResolvedEnvironment { problem, reward_sd: sd, .. }: &ResolvedEnvironment,
+        strategy: &Strategy,
+        &ResolvedEnvironment { ref problem, reward_sd: sd, .. }: &ResolvedEnvironment,
     ) -> Option<ScaledDefaults> {
-        let left_out = self.kind.keys().filter(|key| self.fields.get(key.name).is_none());
+        let left_out = strategy.record().keys().filter(|key| self.fields.get(key.name).is_none());
         let scaled = left_out.filter(|key| key.scaled_default(problem.rewards, sd).is_some());
         let keys = scaled.map(|key| key.name.to_owned()).collect_vec();
         (!keys.is_empty()).then_some(ScaledDefaults { sd, keys })
@@ -72,11 +73,13 @@ impl<'a> StrategySection<'a> {
         scope.owner = SweepOwner::Strategy;
         scope.built_ins = vec![("horizon", problem.horizon as f64), ("arms", problem.arms as f64)];
         let (mut given, mut variables) = (BTreeMap::new(), BTreeMap::new());
-        for (key, node) in self.kind.keys().filter_map(|key| Some((key, self.fields.get(key.name)?))) {
+        for (key, node) in
+            self.kind.keys_of_all_families().filter_map(|key| Some((key, self.fields.get(key.name)?)))
+        {
             let setting = match key.domain {
                 Domain::Number(bounds) => Setting::Number(scope.number(node, bounds)?),
                 Domain::Flag => Setting::Flag(node.flag()?),
-                Domain::Word(words) => Setting::Text(node.word(&words())?.to_owned()),
+                Domain::Word(words) => Setting::Text(scope.text(node)?.word(&words())?.to_owned()),
                 Domain::Pairs(bounds) => Setting::Pairs(pairs(node, bounds, scope)?),
                 Domain::Formula => Setting::Text(formula(node, scope, &mut variables)?.to_owned()),
             };
@@ -124,19 +127,11 @@ fn formula<'a>(
     scope: &mut Scope<'a>,
     variables: &mut BTreeMap<String, f64>,
 ) -> Checked<&'a str> {
-    for (name, place) in expression(node)?.names() {
-        match (scope.variable(name)?, FORMULA_NAMES.contains(&name)) {
-            (Some(value), false) => {
-                variables.insert(name.to_owned(), value);
-            }
-            (None, true) => {}
-            (None, false) => return Err(node.locate(scope.unknown(name, place, &FORMULA_NAMES))),
-            (Some(_), true) => {
-                let message =
-                    format!("`{name}` is both a variable and a formula's own name: rename the variable");
-                return Err(node.locate(error::at(place, message)));
-            }
-        }
+    variables.extend(scope.variables_in(node, &FORMULA_NAMES)?);
+    let is_both = |(name, _): &(&str, _)| FORMULA_NAMES.contains(name) && variables.contains_key(*name);
+    if let Some((name, place)) = expression(node)?.names().into_iter().find(is_both) {
+        let message = format!("`{name}` is both a variable and a formula's own name: rename the variable");
+        return Err(node.locate(error::at(place, message)));
     }
     node.text()
 }

@@ -6,7 +6,7 @@ use crate::strategy::{FastPath, Pace, Plan, Problem, Strategy, Usage};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 /// A resolved spec: all that decides a study's results.
@@ -25,6 +25,9 @@ pub struct Study {
     pub(crate) record: Record,
     /// The names of the things swept, each of which is a column of every table.
     pub(crate) swept: Vec<String>,
+    /// The places among those of the things swept over words, whose columns are text.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) swept_over_words: BTreeSet<usize>,
     /// Environment by environment, and within each in the order of the strategies.
     pub(crate) cells: Vec<Cell>,
     /// What was read from each data file, in words.
@@ -39,6 +42,9 @@ pub struct Cell {
     pub(crate) strategy_label: Label,
     /// A value for each of the study's swept things that applies here.
     pub(crate) swept: Vec<Option<f64>>,
+    /// The same for those swept over words, by their place.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) swept_words: BTreeMap<usize, String>,
     /// The arms that have a name, in order.
     pub(crate) arm_names: Arc<Vec<(usize, String)>>,
     pub(crate) environment: Arc<Environment>,
@@ -133,13 +139,13 @@ impl Study {
         self.notes.clone()
     }
 
-    pub(crate) fn plan(&self, cell: &Cell) -> Plan {
+    pub(crate) fn plan(&self, strategy: &Strategy, problem: &Problem) -> Plan {
         let usage = |path| {
             let takes_many_rounds = matches!(path, FastPath::Leaps | FastPath::WholeBatches);
             let default = if takes_many_rounds { self.leap } else { Usage::WhereItPays };
             self.fast_paths.get(&path).copied().unwrap_or(default)
         };
-        Plan::new(&cell.strategy, &cell.problem(), usage)
+        Plan::new(strategy, problem, usage)
     }
 }
 
@@ -195,9 +201,9 @@ impl Cell {
     /// The most entries that a trial keeps for rewards that it will learn later.
     pub(super) fn pending(&self, study: &Study) -> f64 {
         let Environment { horizon, batch, delay, .. } = *self.environment;
-        let rounds = (batch + delay).min(horizon.saturating_sub(delay)) as f64;
+        let rounds = (batch + self.environment.typical_delay()).min(horizon.saturating_sub(delay)) as f64;
         // A whole batch is kept in two parts, each with a tally for each arm, in groups eight times as wide.
-        if matches!(study.plan(self).pace, Pace::WholeBatches(_)) {
+        if matches!(study.plan(&self.strategy, &self.problem()).pace, Pace::WholeBatches(_)) {
             16.0 * (rounds / batch as f64) * self.environment.arm_count() as f64
         } else {
             rounds
@@ -205,20 +211,6 @@ impl Cell {
     }
 
     pub(crate) fn problem(&self) -> Problem {
-        problem(&self.environment)
-    }
-}
-
-/// What a strategy may know of its environment.
-pub fn problem(environment: &Environment) -> Problem {
-    let &Environment { horizon, batch, delay, .. } = environment;
-    let (arms, rewards) = (environment.arm_count(), environment.rewards());
-    Problem {
-        arms,
-        horizon,
-        batch,
-        delay,
-        rewards,
-        is_stationary_bernoulli: environment.is_stationary_bernoulli(),
+        Problem::of(&self.environment)
     }
 }

@@ -4,6 +4,9 @@ use super::agent::{Probabilities, Rule, Setup};
 use super::shared::{self, shared_keys};
 use super::{FastPath, LeapSupport, Parameter, Problem, SettingError, Strategy};
 
+use crate::environment::Model;
+use itertools::Itertools;
+
 /// One kind of strategy. The spec's checks, `regret strategies` and the docs all read this record.
 pub struct Kind {
     pub name: &'static str,
@@ -17,6 +20,10 @@ pub struct Kind {
     pub unit_rewards: bool,
     /// What its label adds on rewards between 0 and 1, where the rule is not the one that its name suggests.
     pub fractional_variant: Option<&'static str>,
+    /// The variants for the values of `family` other than `bernoulli`. Each has this kind's name.
+    pub families: &'static [(Model, &'static Kind)],
+    /// Whether a strategy of a kind with `families` has any use for one.
+    pub(super) has_model: fn(&Strategy) -> bool,
     pub(super) reads: Reads,
     /// About the most memory that the rule keeps for one arm of one trial.
     pub(super) bytes_per_arm: fn(&Strategy) -> u64,
@@ -51,6 +58,8 @@ pub(super) enum Reads {
     MeansAndVariances,
     /// Counts of successes. A reward between 0 and 1 is a success with that probability.
     Successes,
+    /// The sums, and how many rewards were not 0.
+    Payments,
     /// Each reward as it comes, or none.
     Rewards,
     /// The means, once, after exploring in its own way.
@@ -77,6 +86,8 @@ impl Kind {
             warm_up: 1.0,
             unit_rewards: false,
             fractional_variant: None,
+            families: &[],
+            has_model: |_| true,
             reads: Reads::Means,
             bytes_per_arm: |_| 96,
             complete: |_, _| Ok(()),
@@ -91,12 +102,19 @@ impl Kind {
         use shared::{DISCOUNT, INITIAL, STEP_SIZE, WARM_UP, WINDOW};
         let refused: Vec<&Parameter> = match self.reads {
             Reads::Means | Reads::MeansAndVariances => vec![],
-            Reads::Successes => vec![&INITIAL, &STEP_SIZE],
+            Reads::Successes | Reads::Payments => vec![&INITIAL, &STEP_SIZE],
             Reads::Rewards => vec![&INITIAL, &STEP_SIZE, &DISCOUNT, &WINDOW],
             Reads::MeansOnce => vec![&INITIAL, &STEP_SIZE, &DISCOUNT, &WINDOW, &WARM_UP],
         };
         let accepted = move |key: &&Parameter| refused.iter().all(|refused| refused.name != key.name);
         self.parameters.iter().chain(shared_keys().filter(accepted))
+    }
+
+    /// The keys that any of its variants takes.
+    pub fn keys_of_all_families(&self) -> impl Iterator<Item = &'static Parameter> {
+        self.keys()
+            .chain(self.families.iter().flat_map(|(_, variant)| variant.keys()))
+            .unique_by(|key| key.name)
     }
 
     /// The rule, with the parameters' names in place.
@@ -105,7 +123,16 @@ impl Kind {
     }
 }
 
+impl Reads {
+    /// Whether the rule keeps something of its own that the statistics could not give it again.
+    pub fn has_memory(self) -> bool {
+        matches!(self, Self::Rewards | Self::MeansOnce)
+    }
+}
+
 impl Offer {
+    /// For a rule that does not read the order of the rewards, and takes any t from `RoundState::lane_t`.
+    pub const UNEVEN_LANES: &[Self] = &[Self::always(FastPath::UnevenLanes)];
     pub const fn always(path: FastPath) -> Self {
         Self { path, least_arms: 0 }
     }

@@ -1,7 +1,9 @@
 //! What a leap needs. A leap skips a run of rounds whose outcome is already decided, and leaves the distribution
 //! of the results as it is. `docs/leaps.md` says why.
 
-use super::{Strategy, Tally};
+use super::agent::Setup;
+use super::{Plan, Problem, Strategy, Tally};
+use crate::random::Lanes;
 use crate::random::Stream;
 
 /// One trial on stationary Bernoulli arms, whose rewards are learnt at once.
@@ -49,8 +51,19 @@ pub struct LeapSupport {
     /// The first round at which a trial may leap. Before it, reading the recorded rounds from inside leaps
     /// would take more time than the leaps save.
     pub earliest: u64,
-    /// Builds a strategy's leaper, for so many arms.
-    pub build: fn(&Strategy, usize) -> Box<dyn Leaper>,
+    pub(super) build: fn(&Setup) -> Box<dyn Leaper>,
+}
+
+impl LeapSupport {
+    pub fn leaper(
+        &self,
+        strategy: &Strategy,
+        problem: &Problem,
+        plan: &Plan,
+        lanes: &Lanes,
+    ) -> Box<dyn Leaper> {
+        (self.build)(&Setup { strategy, problem, plan, lanes, t: 0.0, present: None })
+    }
 }
 
 /// A strategy's way of leaping. It may keep a plan until `begin` is next called, but no state past that.

@@ -6,17 +6,22 @@
 
 mod agent;
 mod argmax;
+mod family;
 mod fused;
 mod kind;
 mod kinds;
 mod leap;
 mod parameter;
 mod plan;
+mod posterior;
+mod problem;
 mod settings;
 mod shared;
 mod stopping;
 
-pub use agent::{Agent, Allocation, Counter, LaneError, Probabilities, Tally, TallyGrid};
+pub use agent::{
+    Agent, Allocation, BatchTotals, Counter, LaneError, LateReward, Probabilities, Rule, Tally, TallyGrid,
+};
 pub use argmax::best_of;
 pub use fused::Kernel;
 pub use kind::{Build, Kind};
@@ -28,6 +33,7 @@ pub use kinds::{CATALOGUE, kind};
 pub use leap::{LeapSupport, Leaper, LeapingTrial, Line};
 pub use parameter::{Domain, Fallback, Parameter, Setting};
 pub use plan::{FastPath, Pace, Plan, Usage};
-pub use settings::{Problem, SettingError, Strategy};
+pub use problem::Problem;
+pub use settings::{SettingError, Strategy};
 pub use shared::{Forgetting, shared_keys};
 pub use stopping::Decision;

@@ -3,8 +3,9 @@
 //! Plain stepping is always right. A fast path is taken only where the kind of strategy offers it, the
 //! environment allows it, and every key of the strategy lists the path in its `keeps`.
 
-use super::kind::{Build, Builder};
+use super::kind::{Build, Builder, Reads};
 use super::{LeapSupport, Probabilities, Problem, Strategy};
+use crate::environment::{Arrival, Rewards};
 use serde::{Deserialize, Serialize};
 
 /// A quicker way to play some cells. None changes the distribution of the results.
@@ -26,6 +27,8 @@ pub enum FastPath {
     Tree,
     /// Scoring arms in `f32`, for as long as that is precise enough.
     F32,
+    /// Playing trials side by side although random delays have taught them different numbers of rewards.
+    UnevenLanes,
 }
 
 /// When a fast path is taken.
@@ -65,6 +68,7 @@ impl FastPath {
         Self::TiedLeaders,
         Self::Tree,
         Self::F32,
+        Self::UnevenLanes,
     ];
 }
 
@@ -99,20 +103,27 @@ impl Plan {
 
 /// Whether the path should be quicker than stepping, or `None` where it is not valid.
 fn pays(path: FastPath, strategy: &Strategy, problem: &Problem) -> Option<bool> {
-    let (kind, &Problem { arms, batch, delay, is_stationary_bernoulli, .. }) = (strategy.record(), problem);
-    let learns_at_once = is_stationary_bernoulli && (batch, delay) == (1, 0);
+    let (kind, &Problem { arms, is_classic, .. }) = (strategy.record(), problem);
     let offered =
         || kind.fast_paths.iter().find(|offer| offer.path == path).map(|offer| arms >= offer.least_arms);
     match path {
-        FastPath::Leaps => (learns_at_once && kind.leap.is_some()).then_some(true),
+        FastPath::Leaps => (is_classic && kind.leap.is_some()).then_some(true),
         FastPath::WholeBatches => {
-            let is_valid =
-                is_stationary_bernoulli && batch > 1 && matches!(kind.builder, Builder::WithProbabilities(_));
-            // For a smaller batch, stepping is quicker than drawing it whole and reading its recorded rounds.
-            is_valid.then_some(batch >= 1024 * arms.max(8) as u64)
+            let totals = problem.totals.filter(|_| matches!(kind.builder, Builder::WithProbabilities(_)))?;
+            let totals_suffice = match kind.reads {
+                Reads::MeansAndVariances => problem.rewards == Rewards::Binary,
+                Reads::Payments => totals.counts_payments,
+                Reads::Means | Reads::Successes | Reads::Rewards | Reads::MeansOnce => true,
+            };
+            // A smaller batch is stepped through in less time than it is drawn and its curves are read.
+            let least = 1024 * arms.max(8) as u64;
+            let pays =
+                problem.batch >= least && totals.constant_rounds >= least / 8 && totals.batches_late <= 30.0;
+            (totals_suffice && totals.batches_late <= 1000.0).then_some(pays)
         }
+        FastPath::UnevenLanes => offered().filter(|_| problem.arrival == Arrival::AtRandom),
         // A fused round divides by each arm's count, so every arm must have been tried.
-        FastPath::FusedRounds => offered().filter(|_| learns_at_once && strategy.warm_up() > 0),
+        FastPath::FusedRounds => offered().filter(|_| is_classic && strategy.warm_up() > 0),
         FastPath::CachedLeader | FastPath::TiedLeaders | FastPath::Tree | FastPath::F32 => offered(),
     }
 }

@@ -1,21 +1,10 @@
 //! A strategy with its numbers.
 
-use super::{CUSTOM, Factory, Fallback, Kind, Parameter, Setting, kinds, shared};
+use super::{CUSTOM, Domain, Factory, Fallback, Kind, Parameter, Problem, Setting, family, kinds, shared};
 use crate::environment::Rewards;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fmt;
-
-/// What a strategy may know of its environment.
-#[derive(Debug, Clone, Copy)]
-pub struct Problem {
-    pub arms: usize,
-    pub horizon: u64,
-    pub batch: u64,
-    pub delay: u64,
-    pub rewards: Rewards,
-    pub is_stationary_bernoulli: bool,
-}
 
 /// Why a strategy cannot be played, and the key to point at.
 #[derive(Debug)]
@@ -52,14 +41,19 @@ impl Strategy {
         sd: f64,
     ) -> Result<Self, SettingError> {
         let name = kind.name;
+        let mut strategy = Self { kind: name.into(), settings, variables, factory: None };
+        family::complete(&mut strategy, problem)?;
+        let kind = strategy.record();
         if kind.unit_rewards && problem.rewards == Rewards::Any {
-            let help = "`gaussian-thompson`, `ucb1` and `epsilon-greedy` take any rewards";
+            let (key, fix) = match kind.families {
+                [] => ("kind", "`thompson`, `ucb1` and `epsilon-greedy` take any rewards"),
+                _ => ("family", "leave `family` out, and the one that fits is used"),
+            };
             return SettingError::at(
-                "kind",
-                format!("`{name}` needs rewards from 0 to 1, and these can be outside: {help}"),
+                key,
+                format!("this `{name}` needs rewards from 0 to 1, and these can be outside: {fix}"),
             );
         }
-        let mut strategy = Self { kind: name.into(), settings, variables, factory: None };
         shared::complete(&mut strategy, problem)?;
         for key in kind.parameters.iter().filter(|key| matches!(key.default, Fallback::Required)) {
             if !strategy.settings.contains_key(key.name) {
@@ -100,15 +94,19 @@ impl Strategy {
         self.settings.entry(key.into()).or_insert(Setting::Number(number));
     }
 
-    pub(super) fn record(&self) -> &'static Kind {
-        kinds::kind(&self.kind).unwrap_or(&CUSTOM)
+    /// Its kind, or that kind's variant for its family.
+    pub fn record(&self) -> &'static Kind {
+        let kind = kinds::kind(&self.kind).unwrap_or(&CUSTOM);
+        kind.variant(self.model()).unwrap_or(kind)
     }
 
-    /// A kind or a key that this release does not have, in a strategy that was stored.
+    /// A kind, key or word that this release does not have, in a strategy that was stored.
     pub fn unknown_name(&self) -> Option<&str> {
         let is_known = |name: &&String| self.record().keys().any(|key| key.name == *name);
         let kind = (self.record().name != self.kind).then_some(&self.kind);
-        kind.or(self.settings.keys().find(|name| !is_known(name))).map(String::as_str)
+        let key = kind.or(self.settings.keys().find(|name| !is_known(name))).map(String::as_str);
+        let is_unknown_word = |key: &&Parameter| matches!(key.domain, Domain::Word(words) if !words().contains(&self.text(key.name)));
+        key.or_else(|| self.parameters().find(is_unknown_word).map(|key| self.text(key.name)))
     }
 
     /// About the most memory that the rule keeps for one arm of one trial.
@@ -120,7 +118,7 @@ impl Strategy {
         self.kind == CUSTOM.name
     }
 
-    /// Each arm's Beta prior.
+    /// Each arm's Beta prior, in the user's numbers.
     pub fn priors(&self, arms: usize) -> Vec<[f64; 2]> {
         match self.settings.get("priors") {
             Some(Setting::Pairs(pairs)) => pairs.clone(),
@@ -159,7 +157,12 @@ impl Strategy {
             kind.rule.split(|c: char| !c.is_alphabetic()).any(|word| word == *symbol)
         };
         others.extend(sizes.into_iter().filter(is_used).map(|(symbol, size)| format!("{symbol} = {size}")));
-        if others.is_empty() { format!("{rule}.") } else { format!("{rule}; with {}.", others.join(", ")) }
+        let rule = if others.is_empty() {
+            format!("{rule}.")
+        } else {
+            format!("{rule}; with {}.", others.join(", "))
+        };
+        if problem.mirror.turns() { rule + " Lower is better, so the rule is turned round." } else { rule }
     }
 }
 

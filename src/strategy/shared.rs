@@ -1,15 +1,18 @@
 //! The keys that strategies share, and the checks between them.
 
 use super::Fallback::{Number, Unset, Word};
-use super::FastPath::{self, CachedLeader, F32, TiedLeaders, Tree, WholeBatches};
+use super::FastPath::{self, CachedLeader, F32, TiedLeaders, Tree, UnevenLanes, WholeBatches};
+use super::kind::{Builder, Reads};
 use super::{Domain, Parameter, Problem, SettingError, Strategy, stopping};
+use crate::environment::Arrival;
 use crate::expression::Bounds;
 
 /// The most rewards that a trial keeps in order to forget them later.
 const MAX_REMEMBERED: f64 = 1e7;
 
 /// The fast paths that stay valid when a key only overrules the rule's choice in some rounds.
-pub(super) const WHEN_OVERRULED: &[FastPath] = &[WholeBatches, CachedLeader, TiedLeaders, Tree, F32];
+pub(super) const WHEN_OVERRULED: &[FastPath] =
+    &[WholeBatches, CachedLeader, TiedLeaders, Tree, F32, UnevenLanes];
 /// Those that stay valid when the order of the rewards matters, and not just their totals.
 const WHEN_FORGETTING: &[FastPath] = &[CachedLeader, TiedLeaders, Tree, F32];
 
@@ -48,7 +51,7 @@ pub(super) static INITIAL: Parameter = Parameter::number(
     Bounds::ANY,
     Number(0.0),
     "An arm's mean while n = 0. It matters only with `warm_up = 0` or `step_size`. An index that divides by n is \
-    infinite while n = 0.",
+    infinite while n = 0. For costs from 0 to 1, the default is 1.",
 )
 .keeping(FastPath::ALL);
 pub(super) static STEP_SIZE: Parameter = Parameter::number(
@@ -93,8 +96,9 @@ impl Strategy {
         self.number(WARM_UP.name).unwrap_or(0.0) as u64
     }
 
-    pub(super) fn initial(&self) -> f64 {
-        self.number(INITIAL.name).unwrap_or(0.0)
+    /// The mean of an untried arm, mirrored as the rewards are.
+    pub(super) fn initial(&self, problem: &Problem) -> f64 {
+        self.number(INITIAL.name).map_or(0.0, |initial| problem.mirror.of(initial))
     }
 
     pub fn min_share(&self) -> Option<f64> {
@@ -133,10 +137,22 @@ pub(super) fn complete(strategy: &mut Strategy, problem: &Problem) -> Result<(),
     if kind.keys().any(|key| key.name == WARM_UP.name) {
         strategy.set_default(WARM_UP.name, kind.warm_up);
     }
-    if strategy.initial() != 0.0 && strategy.warm_up() > 0 && !strategy.has(STEP_SIZE.name) {
+    if kind.keys().any(|key| key.name == INITIAL.name) {
+        strategy.set_default(INITIAL.name, problem.mirror.of(0.0));
+    }
+    if problem.arrival == Arrival::AsCorrections {
+        let cannot = "cannot correct a reward that it has counted as 0: use pending = \"hidden\"";
+        if strategy.has(STEP_SIZE.name) {
+            return SettingError::at(STEP_SIZE.name, format!("a mean that moves by `step_size` {cannot}"));
+        }
+        if kind.reads == Reads::Rewards && matches!(kind.builder, Builder::Plain(_)) {
+            return SettingError::at("kind", format!("`{}` {cannot}", kind.name));
+        }
+    }
+    if strategy.initial(problem) != 0.0 && strategy.warm_up() > 0 && !strategy.has(STEP_SIZE.name) {
         return SettingError::at(INITIAL.name, "`initial` means nothing after a warm-up: add `warm_up = 0`");
     }
-    if kind.unit_rewards && !Bounds::SHARE.allows(strategy.initial()) {
+    if kind.unit_rewards && !Bounds::SHARE.allows(strategy.initial(problem)) {
         return SettingError::at(INITIAL.name, format!("`{}` needs `initial` to be from 0 to 1", kind.name));
     }
     if strategy

@@ -76,7 +76,6 @@ fn faults_in_the_data_are_refused_before_the_run() {
         (format!("{LOG}\npropensity = true"), "`propensity` must be a column's name, or false"),
         (LOG.replace("arm = 'variant'", "").replace("count = 'visits'", ""), "`arm` is missing"),
         (LOG.to_owned(), "`horizon` is missing"),
-        (LOG.replace("count = 'visits'", "horizon = 9"), "gaussian-thompson"),
     ] {
         sandbox(&environment, "kind = 'thompson'").fails("run work/own.toml", 2, words);
     }

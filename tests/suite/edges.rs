@@ -175,9 +175,9 @@ fn a_posterior_takes_the_sd_and_not_the_variance() {
 
 #[test]
 fn a_beta_posterior_refuses_rewards_beyond_1() {
-    let refusal =
-        Spec::parse(&spec(1, 1, "kind = 'gaussian', arms = [1.7]", THREE[0])).and_then(|spec| spec.run());
-    assert!(refusal.err().unwrap().to_string().contains("gaussian-thompson"));
+    let text = spec(1, 1, "kind = 'gaussian', arms = [1.7]", "kind = 'thompson', family = 'bernoulli'");
+    let refusal = Spec::parse(&text).and_then(|spec| spec.run()).err().unwrap().to_string();
+    assert!(refusal.contains("from 0 to 1"), "{refusal}");
 }
 
 #[test]

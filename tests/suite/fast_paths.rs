@@ -59,11 +59,13 @@ fn a_forced_path_is_still_taken_only_where_it_is_valid() {
         for key in ["discount = 0.9", "window = 50", "min_share = 0.1", "stop_at = 0.9, stop_every = 100"] {
             assert_eq!(forced("", &format!("{kind}, {key}")), [], "{kind} {key}");
         }
-        for key in ["delay = 1", "drift = 0.01", "changes = [{ after = 9, arms = [0.8, 0.2] }]"] {
+        let change = "changes = [{ after = 9, arms = [0.8, 0.2] }]";
+        for key in ["delay = 1", "delay = { mean = 1 }", "drift = 0.01", "mean_at = 'mean / round'", change] {
             assert_eq!(forced(key, kind), [], "{kind} {key}");
         }
     }
     assert_eq!(forced("batch = 100", "kind = 'thompson'"), [FastPath::WholeBatches]);
-    assert_eq!(forced("batch = 100, drift = 0.01", "kind = 'thompson'"), []);
+    assert_eq!(forced("batch = 100, delay = { mean = 50 }", "kind = 'thompson'"), [FastPath::WholeBatches]);
+    assert_eq!(forced("batch = 100", "kind = 'thompson', window = 500"), []);
     assert_eq!(forced("", "kind = 'moss'"), []);
 }

@@ -23,10 +23,14 @@ const ENVIRONMENT: &str = "
     | arms = [0, 0.5]; changes = [{ after = 1, arms = [1, 1] }, { after = 20, arms = [{ uniform = [0, 1] }, 0] }] \
     | kind = 'gaussian'; arms = [1e6, 1000001] | kind = 'gaussian'; arms = [-1e15, 1e15]; sd = [0, 1e15] \
     | kind = 'gaussian'; arms = [{ normal = [0, 1], count = 4, sd = 3 }]; drift = [0, 0.1] \
+    | kind = 'poisson'; arms = [0, 1e-9, 3] | kind = 'poisson'; arms = [1e9, 2e9] | kind = 'exponential'; arms = [1e-9, 1e9] \
+    | kind = 'revenue'; arms = [{ rate = 0, value = 5 }, { rate = 1, value = 1e-3, value_sd = [0, 1] }, { beta = [1, 9], value = 1e6 }] \
+    | arms = [{ mean = 0.9, leaves = 1 }, { mean = 0.1, joins = 1 }, { uniform = [0, 1], joins = 30, leaves = 35 }] \
     | kind = 'table'; path = 'table.csv' | kind = 'table'; path = 'table.csv'; shuffle = true; columns = ['a', 'b'] \
     | kind = 'log'; path = 'table.csv'; arm = 'a'; reward = 'b' | kind = 'log'; path = 'table.csv'; arm = 'b'; reward = 'c'
     _ | _ | _ | batch = 3 | batch = 100 | batch = 1e12
-    _ | _ | _ | delay = 1 | delay = 50 | delay = 1e12";
+    _ | _ | _ | delay = 1 | delay = 50 | delay = 1e12 | delay = { mean = 0.5 } | delay = { mean = [20, 1e12], max = 30 }
+    _ | _ | _ | _ | better = 'lower' | pending = 'zero' | mean_at = 'mean / round' | rounds_per_day = 9; mean_at = 'mean * mod(day + arm, 2)'";
 
 const STRATEGY: &str = "
     kind = 'thompson' | kind = 'thompson'; prior_alpha = [1e-6, 1e12]; prior_beta = 0.5 \
@@ -65,7 +69,9 @@ fn generated_specs_are_refused_cleanly_or_run_soundly() {
         println!("{spec}");
         let outcome = sandbox.run("run spec.toml --out out");
         if outcome.status == Some(2) {
-            assert!(outcome.stderr.contains("spec.toml:") && !sandbox.path("out").exists(), "{outcome:#?}");
+            let says_where =
+                ["spec.toml:", "`mean_at` gives"].iter().any(|words| outcome.stderr.contains(words));
+            assert!(says_where && !sandbox.path("out").exists(), "{outcome:#?}");
             continue;
         }
         assert_eq!(outcome.status, Some(0), "{outcome:#?}");

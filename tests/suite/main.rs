@@ -30,3 +30,4 @@ mod spec;
 mod statistics;
 mod tables;
 mod textbook;
+mod traffic;

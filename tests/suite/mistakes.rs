@@ -67,12 +67,21 @@ fn mistakes_in_an_environment() {
         ("arms = [{ count = 2 }]", "{ count = 2 }", "just one of"),
         ("arms = [{ uniform = [1, 0] }]", "[1, 0]", "the lower first"),
         ("arms = [{ beta = [1] }]", "[1]", "a pair, [a, b]"),
-        ("arms = [{ normal = [0, 1] }]", "[0, 1]", "for Gaussian arms"),
+        ("arms = [{ normal = [0, 1] }]", "[0, 1]", "needs kind = \"gaussian\""),
         ("arms = [{ mean = 0, count = '5 / 2' }]", "'5 / 2'", "ceil() or floor()"),
         ("arms = ['0.5 - gpa']", "gpa", "unknown name `gpa`"),
         ("arms = ['uniform()']", "uniform", "only in a formula"),
         ("kind = 'gausian'", "'gausian'", "did you mean `gaussian`?"),
-        ("sd = 2", "2", "for Gaussian arms"),
+        ("sd = 2", "2", "needs kind = \"gaussian\""),
+        ("arms = [{ mean = 1, value = 30 }]", "30", "needs kind = \"revenue\""),
+        ("kind = 'poisson'\narms = [-1]", "-1", "not -1"),
+        ("arms = [{ mean = 1, leaves = 40 }]", "[{ mean = 1, leaves = 40 }]", "present in round 41"),
+        ("mean_at = 'mean * day'", "day", "rounds_per_day"),
+        ("mean_at = 'mean * uniform()'", "uniform", "only in a formula"),
+        ("delay = { max = 5 }", "{ max = 5 }", "`mean` is missing"),
+        ("better = 'low'", "'low'", "`lower`"),
+        ("better = 'lower'\npending = 'zero'", "'zero'", "lower is better"),
+        ("kind = 'gaussian'\npending = 'zero'", "'zero'", "can be negative"),
         ("seed = 2", "seed", "above the first [header]"),
         ("path = 'a.csv'", "'a.csv'", "needs kind = \"table\""),
         ("batch = []", "[]", "at least one value"),
@@ -116,7 +125,16 @@ fn mistakes_in_a_strategy() {
 
 #[test]
 fn mistakes_between_the_parts() {
-    assert_says(&refusal("", "kind = 'gaussian'", "kind = 'thompson'"), "'thompson'", "gaussian-thompson");
+    for (arms, strategy, marked, words) in [
+        ("kind = 'gaussian'", "kind = 'exp3'", "'exp3'", "from 0 to 1"),
+        ("kind = 'gaussian'", "kind = 'thompson'\nfamily = 'poisson'", "'poisson'", "\"gaussian\" fits them"),
+        ("kind = 'poisson'", "kind = 'imed'\nfamily = 'exponential'", "'exponential'", "above 0"),
+        ("kind = 'poisson'", "kind = 'thompson'\nprior_alpha = 3", "3", "with the family \"poisson\""),
+        ("kind = 'revenue'\nvalue = 5", "kind = 'kl-ucb'", "'kl-ucb'", "needs a kl"),
+        ("arms = [{ mean = 1, joins = 7 }, 0]", "kind = 'fixed'\narm = 0", "0", "present"),
+    ] {
+        assert_says(&refusal("", arms, strategy), marked, words);
+    }
     assert_says(
         &refusal("[variables]\ngap = [0.1, 0.7]", "arms = ['0.5 - gap']", ""),
         "'0.5 - gap'",

@@ -33,7 +33,7 @@ const STRATEGIES: [&str; 24] = [
     "kind = 'moss'",
 ];
 
-const ENVIRONMENTS: [&str; 10] = [
+const ENVIRONMENTS: [&str; 21] = [
     "arms = [0.2, 0.7, 0.4]",
     "arms = [{ uniform = [0, 1], count = 2 }, { beta = [2, 3], count = 33 }]",
     "kind = 'gaussian', arms = [0, { normal = [0, 1], count = 2 }]",
@@ -41,6 +41,17 @@ const ENVIRONMENTS: [&str; 10] = [
     "arms = [0.2, 0.7, 0.4], drift = 0.05",
     "arms = [0.2, 0.7, 0.4], batch = 16, delay = 21",
     "arms = [0.2, 0.7, 0.4], delay = 2",
+    "arms = [0.2, 0.7, 0.4], delay = { mean = 6 }",
+    "arms = [0.2, 0.7, 0.4], batch = 8, delay = { mean = 9, max = 20 }, better = 'lower'",
+    "arms = [0.2, 0.7, 0.4], batch = 5, delay = { mean = 9 }, pending = 'zero'",
+    "arms = [0.2, { mean = 0.7, leaves = 45 }, { mean = 0.4, joins = 12 }], batch = 5, delay = 3",
+    "arms = [0.2, { uniform = [0, 1] }], mean_at = 'mean * (0.6 + 0.4 * sin(round / 9 + arm))'",
+    "arms = [0.2, 0.7], batch = 16, rounds_per_day = 11, mean_at = 'mean * pick(mod(day, 2), 1, 0.5)'",
+    "kind = 'poisson', arms = [0.5, 40, 41]",
+    "kind = 'poisson', arms = [0.5, 1], batch = 16, better = 'lower'",
+    "kind = 'exponential', arms = [1, { uniform = [0.5, 2] }], batch = 16",
+    "kind = 'revenue', arms = [{ rate = 0.5, value = 10 }, { rate = 0.2, value = 30, value_sd = 20 }], batch = 16",
+    "kind = 'log', path = 'log.csv', arm = 'arm', reward = 'score'",
     "kind = 'table', path = 'table.csv'",
     "kind = 'table', path = 'table.csv', shuffle = true",
     "kind = 'log', path = 'log.csv', arm = 'arm', reward = 'reward'",
@@ -51,7 +62,7 @@ fn catalogue(keys: &str, skipped: usize) -> Sandbox {
     let sandbox = Sandbox::new();
     let rows = (0..100).map(|row| format!("{},{},{}\n", row % 3 / 2, row % 5 / 2 % 2, row % 7 / 6));
     sandbox.write("table.csv", format!("a,b,c\n{}", String::from_iter(rows)));
-    sandbox.write("log.csv", "arm,reward\na,0.2\na,1\nb,0.5\nb,0.4\nc,0\nc,0.9\n");
+    sandbox.write("log.csv", "arm,reward,score\na,0.2,-3\na,1,8\nb,0.5,4\nb,0.4,5\nc,0,2\nc,0.9,9\n");
     let environment = |(place, keys)| format!("{{ name = 'e{place}', {keys} }}");
     let environments = ENVIRONMENTS.iter().enumerate().map(environment).join(",\n");
     let fits = |strategy: &str, place: usize| {
@@ -67,7 +78,7 @@ fn catalogue(keys: &str, skipped: usize) -> Sandbox {
             .filter(|&place| fits(keys, place))
             .map(|place| format!("e{place}"))
             .collect_vec();
-        assert!(names.len() >= ENVIRONMENTS.len() - 2, "{keys} fits only {names:?}");
+        assert!(names.len() >= ENVIRONMENTS.len() - 8, "{keys} fits only {names:?}");
         format!("{{ name = 's{place}', environments = {names:?}, {keys} }}")
     };
     let strategies = STRATEGIES.iter().enumerate().skip(skipped).map(strategy).join(",\n");

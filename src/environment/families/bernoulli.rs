@@ -1,10 +1,10 @@
 //! Rewards of 0 or 1, from 32 random bits each.
 
 use super::Family;
-use crate::environment::Rewards;
 use crate::environment::sampler::{Pulls, RewardSampler};
+use crate::environment::{Model, Rewards, Support};
 use crate::probability::kl;
-use crate::random::{Lanes, Purpose, RandomBits, StreamKey};
+use crate::random::{Lanes, Purpose, RandomBits, StreamKey, binomial, hypergeometric};
 use crate::simd::math::{ROUNDER, UNIFORM_STEP};
 use crate::simd::{Grid, InstructionSet, vectorized};
 use itertools::izip;
@@ -13,12 +13,19 @@ use rand::Rng;
 pub static BERNOULLI: Family = Family {
     name: "bernoulli",
     rewards: Rewards::Binary,
+    support: Support::COUNTS,
+    model: Model::Bernoulli,
     range: [0.0, 1.0],
     default_sd: None,
-    largest_sd: |rate, _| rate.map_or(0.5, |rate| (rate * (1.0 - rate)).sqrt()),
-    lower_bound_term: |rate, best, _| (best - rate) / kl(rate, best),
+    largest_sd: |[low, high], _| if low == high { (low * (1.0 - low)).sqrt() } else { 0.5 },
+    kl: |rate, best, _| kl(rate, best),
     reflect,
-    sampler: |_, lanes| Box::new(BernoulliSampler::new(lanes)),
+    sampler: |lanes| Box::new(BernoulliSampler::new(lanes)),
+    total: |stream, pulls, rate, _| binomial(stream, pulls, rate) as f64,
+    first_half: |stream, pulls, successes, _| {
+        (pulls / 2 - hypergeometric(stream, pulls, pulls - successes as u64, pulls / 2)) as f64
+    },
+    amounts: None,
 };
 
 /// Reflecting at 0 and at 1 leaves a number's distance from the nearest even number.

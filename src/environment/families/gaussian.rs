@@ -1,41 +1,38 @@
 //! Normal rewards, with an sd for each arm.
 
 use super::Family;
-use crate::environment::arms::sds;
 use crate::environment::sampler::{Pulls, RewardSampler};
-use crate::environment::{Arms, Rewards};
-use crate::random::{Normals, Purpose};
+use crate::environment::{Model, Rewards, Support};
+use crate::random::{Normals, Purpose, normal};
 use itertools::izip;
 
 pub static GAUSSIAN: Family = Family {
     name: "gaussian",
     rewards: Rewards::Any,
+    support: Support::REAL,
+    model: Model::Gaussian,
     range: [f64::NEG_INFINITY, f64::INFINITY],
     default_sd: Some(1.0),
-    largest_sd: |_, sd| sd,
-    lower_bound_term: |mean, best, sd| 2.0 * sd * sd / (best - mean),
+    largest_sd: |_, shape| shape.sd,
+    kl: |mean, best, shape| (best - mean) * (best - mean) / (2.0 * shape.sd * shape.sd),
     reflect: |_, _| {},
-    sampler: |arms, lanes| {
-        Box::new(GaussianSampler {
-            normals: Normals::new(lanes, Purpose::Rewards, 1),
-            sds: sds(arms).collect(),
-        })
+    sampler: |lanes| Box::new(GaussianSampler(Normals::new(lanes, Purpose::Rewards, 1))),
+    total: |stream, pulls, mean, shape| {
+        pulls as f64 * mean + (pulls as f64).sqrt() * shape.sd * normal(stream)
     },
+    first_half: |stream, pulls, total, shape| {
+        let (first, share) = ((pulls / 2) as f64, (pulls / 2) as f64 / pulls as f64);
+        share * total + (first * (1.0 - share)).sqrt() * shape.sd * normal(stream)
+    },
+    amounts: None,
 };
 
-struct GaussianSampler {
-    normals: Normals,
-    sds: Vec<f64>,
-}
+struct GaussianSampler(Normals);
 
 impl RewardSampler for GaussianSampler {
     fn draw(&mut self, pulls: &Pulls, rewards: &mut [f64]) {
-        for (reward, &z, &arm, mean) in izip!(rewards, self.normals.draw(), pulls.arms, pulls.means) {
-            *reward = mean + self.sds[arm as usize] * f64::from(z);
+        for (reward, &z, &arm, mean) in izip!(rewards, self.0.draw(), pulls.arms, pulls.means) {
+            *reward = mean + pulls.shapes[arm as usize].sd * f64::from(z);
         }
-    }
-
-    fn change(&mut self, arms: &[Arms]) {
-        self.sds = sds(arms).collect();
     }
 }

@@ -1,43 +1,80 @@
 //! Reward families: the distributions that a spec's `arms` can have. Each is one file with one record.
 
 mod bernoulli;
+mod exponential;
 mod gaussian;
+mod poisson;
+mod revenue;
+#[cfg(test)]
+mod tests;
 
 pub use bernoulli::{BERNOULLI, BernoulliSampler};
 
 use super::sampler::RewardSampler;
-use super::{Arms, Rewards};
+use super::{Model, Rewards, Shape, Support};
 use crate::expression::Bounds;
-use crate::random::Lanes;
-use crate::simd::InstructionSet;
+use crate::random::{Lanes, Stream};
+use crate::simd::{InstructionSet, vectorized};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::fmt;
 
 /// The first is the default.
-pub static FAMILIES: &[&Family] = &[&BERNOULLI, &gaussian::GAUSSIAN];
+pub static FAMILIES: &[&Family] =
+    &[&BERNOULLI, &gaussian::GAUSSIAN, &poisson::POISSON, &exponential::EXPONENTIAL, &revenue::REVENUE];
 
 /// One family of reward distributions. The spec's checks, the engine and the tables all read this record.
 pub struct Family {
     /// Its `kind` in a spec.
     pub name: &'static str,
     pub rewards: Rewards,
-    /// The least and the greatest mean that an arm can have.
+    pub(super) support: Support,
+    /// The default of a strategy's `family`.
+    pub(super) model: Model,
+    /// The least and the greatest mean that an arm can have. With `amounts`, this and `reflect` are about the
+    /// chance of paying.
     pub(super) range: [f64; 2],
-    /// The default of `sd`, for a family that takes that key.
+    /// The default of the key for an arm's sd, for a family that has one.
     pub default_sd: Option<f64>,
-    /// An arm's largest possible sd, from its mean (`None` if that is drawn or moves) and its key `sd`.
-    pub(super) largest_sd: fn(Option<f64>, f64) -> f64,
-    /// An arm's term in Lai and Robbins' bound, gap / kl, from its mean, the best mean and its key `sd`.
-    pub(super) lower_bound_term: fn(f64, f64, f64) -> f64,
+    /// An arm's largest possible sd, from the least and the greatest mean that it is given.
+    pub(super) largest_sd: fn([f64; 2], Shape) -> f64,
+    /// The divergence in Lai and Robbins' bound, from an arm's mean to the best mean. NaN if there is no formula.
+    pub(super) kl: fn(f64, f64, Shape) -> f64,
     /// Brings means that have drifted out of the range back into it.
     pub(super) reflect: fn(InstructionSet, &mut [f64]),
-    pub(super) sampler: fn(&[Arms], &Lanes) -> Box<dyn RewardSampler>,
+    pub(super) sampler: fn(&Lanes) -> Box<dyn RewardSampler>,
+    /// Draws the total of so many rewards with this mean.
+    pub(super) total: fn(&mut Stream, u64, f64, Shape) -> f64,
+    /// Given the total of so many rewards, draws that of the first half, which has the smaller number if they are odd.
+    pub(super) first_half: fn(&mut Stream, u64, f64, Shape) -> f64,
+    /// For a family whose arms either pay an amount or nothing. Its totals count the pulls that pay, and this draws
+    /// the sum of so many amounts.
+    pub(super) amounts: Option<AmountSampler>,
+}
+
+type AmountSampler = fn(InstructionSet, &mut Stream, u64, Shape) -> f64;
+
+/// For a family whose means are not negative.
+fn reflect_at_zero(set: InstructionSet, means: &mut [f64]) {
+    vectorized!(set, means.iter_mut().for_each(|mean| *mean = mean.abs()));
 }
 
 impl Family {
     pub fn named(name: &str) -> Option<&'static Self> {
         FAMILIES.iter().copied().find(|family| family.name == name)
+    }
+
+    pub fn pays_amounts(&self) -> bool {
+        self.amounts.is_some()
+    }
+
+    /// What a spec calls an arm's mean, or the chance that stands in its place.
+    pub fn mean_key(&self) -> &'static str {
+        if self.pays_amounts() { "rate" } else { "mean" }
+    }
+
+    pub fn sd_key(&self) -> &'static str {
+        if self.pays_amounts() { "value_sd" } else { "sd" }
     }
 
     /// The means that a spec may give.

@@ -1,6 +1,7 @@
 //! Regret, reward and the optimal rate, round by round.
 
 use super::{COARSE, FINE, Styled, axis_of_rates, thinned};
+use crate::environment::Better;
 use crate::error::Result;
 use crate::report::chart::{Axis, Chart, Mark, Point, Series, Style};
 use crate::report::measures;
@@ -49,12 +50,14 @@ impl<'a> Curves<'a> {
             quantiles: quantiles.each_ref().map(|column| column[at]),
         };
         let rows = |log, points| thinned(&rounds, log, points).into_iter().map(row).collect();
-        let rates_axis = axis_of_rates(&rounds);
+        let environment = &result.cell.environment;
+        let rates_axis = axis_of_rates(environment, &rounds);
         let places = thinned(&rounds, rates_axis.log, FINE);
         let reward = rates(&rounds, &places, |at| reward[at]);
-        let optimal = match result.cell.environment.fixed_means().zip(pulls) {
+        let optimal = match environment.fixed_means().zip(pulls) {
             Some((means, pulls)) => {
-                let best = (0..means.len()).max_set_by(|&a, &b| means[a].total_cmp(&means[b]));
+                let gain = |arm: usize| environment.mirror().sign * means[arm];
+                let best = (0..means.len()).max_set_by(|&a, &b| gain(a).total_cmp(&gain(b)));
                 rates(&rounds, &places, |at| best.iter().map(|arm| pulls[at * means.len() + arm]).sum())
             }
             None => places.iter().map(|&at| Point::new(rounds[at], optimal_rate[at])).collect(),
@@ -157,14 +160,20 @@ fn lai_robbins(ranking: &Ranking, curves: &[Series]) -> Option<Series> {
 
 pub fn optimal(ranking: &Ranking, all: &[Curves]) -> Chart {
     let title = match ranking.leader().is_sequence() {
-        true => "Pulls of the column with the top total",
+        true => "Pulls of the top column",
         false => "Chance of pulling a best arm",
     };
     by_round(ranking, all, title, Axis::share("Share of pulls"), |curves| &curves.optimal)
 }
 
 pub fn reward(ranking: &Ranking, all: &[Curves]) -> Chart {
-    by_round(ranking, all, "Reward in each round", Axis::linear("Mean reward"), |curves| &curves.reward)
+    let (title, axis) = match (ranking.environment.better, ranking.environment.rounds_per_day) {
+        (Better::Higher, None) => ("Reward in each round", "Mean reward"),
+        (Better::Higher, Some(_)) => ("Reward from each visitor", "Mean reward"),
+        (Better::Lower, None) => ("Cost in each round", "Mean cost"),
+        (Better::Lower, Some(_)) => ("Cost of each visitor", "Mean cost"),
+    };
+    by_round(ranking, all, title, Axis::linear(axis), |curves| &curves.reward)
 }
 
 fn by_round<'a>(

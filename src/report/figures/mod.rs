@@ -15,6 +15,7 @@ use super::chart::{Axis, Chart, MOST_SERIES, Mark, Palette, Point, Series, Style
 use super::ranking::Ranking;
 use super::spaced;
 use super::text::slug;
+use crate::environment::Environment;
 use crate::error::Result;
 use curves::Curves;
 use itertools::Itertools;
@@ -76,8 +77,9 @@ pub fn environment_figures(
     // An environment with no name is labelled by its arms, which make a poor file name.
     let name = if ranking.name.starts_with('[') { "" } else { ranking.name };
     let figure = |(kind, chart): (&str, Chart)| Figure::new(&[&place.to_string(), name, kind], chart);
+    let in_days = |chart| in_days(chart, ranking.environment);
     let own_figure = |kind: &str, result: &CellResult, chart| {
-        figure((&format!("{kind} {} {}", result.strategy_id + 1, result.name()), chart))
+        figure((&format!("{kind} {} {}", result.strategy_id + 1, result.name()), in_days(chart)))
     };
     let rounds = ranking.leader().folder.study().record.rounds(ranking.environment.horizon);
     let rounds = rounds.into_iter().map(|round| round as f64).collect_vec();
@@ -93,9 +95,9 @@ pub fn environment_figures(
 
     let mut together = Vec::new();
     if ranking.leader().arms_differ() {
-        together.push(("regret", curves::regret(ranking, &curves)));
+        together.push(("regret", in_days(curves::regret(ranking, &curves))));
         together.push(("spread", trials::spread(ranking, &drawn)?));
-        together.push(("optimal", curves::optimal(ranking, &curves)));
+        together.push(("optimal", in_days(curves::optimal(ranking, &curves))));
         figures.logarithmic = curves::regret_by_logarithm(ranking, &curves).map(figure).collect();
         let quantiles =
             |each: &Curves| own_figure("quantiles", each.strategy.result, each.quantiles(ranking));
@@ -104,9 +106,9 @@ pub fn environment_figures(
     // With equal arms it is a flat line, and in an experiment false positives matter more.
     let is_conclusive = ranking.leader().inconclusive_log().is_none();
     if ranking.leader().arms_differ() || (is_conclusive && !ranking.is_experiment) {
-        together.push(("reward", curves::reward(ranking, &curves)));
+        together.push(("reward", in_days(curves::reward(ranking, &curves))));
     }
-    together.extend(trials::decisions(ranking, &drawn)?.map(|chart| ("decisions", chart)));
+    together.extend(trials::decisions(ranking, &drawn)?.map(|chart| ("decisions", in_days(chart))));
     figures.together = together.into_iter().map(figure).collect();
     Ok(figures)
 }
@@ -132,6 +134,16 @@ fn thinned(rounds: &[f64], log: bool, points: f64) -> Vec<usize> {
 
 /// An axis for shares and rates.
 /// Over a very long horizon all their change comes early, where only a log axis has room.
-fn axis_of_rates(rounds: &[f64]) -> Axis {
-    if rounds[rounds.len() - 1] > 1e5 * rounds[0] { Axis::log("Round") } else { Axis::with_zero("Round") }
+fn axis_of_rates(environment: &Environment, rounds: &[f64]) -> Axis {
+    let is_long = rounds[rounds.len() - 1] > 1e5 * rounds[0] && environment.rounds_per_day.is_none();
+    if is_long { Axis::log("Round") } else { Axis::with_zero("Round") }
+}
+
+/// Turns a chart against rounds into one against days, where the environment has them.
+fn in_days(mut chart: Chart, environment: &Environment) -> Chart {
+    if let Some(day) = environment.rounds_per_day {
+        chart.x.label = "Days".into();
+        chart.series.iter_mut().flat_map(|series| &mut series.points).for_each(|point| point.x /= day as f64);
+    }
+    chart
 }

@@ -20,7 +20,7 @@ pub fn pulls(result: &CellResult, rounds: usize) -> Result<Option<Vec<f64>>> {
 /// The arms stacked, each with its share of the rounds since the point before.
 pub fn shares(result: &CellResult, rounds: &[f64], pulls: &[f64], is_experiment: bool) -> Chart {
     let (cell, arms) = (result.cell, result.cell.environment.arm_count());
-    let x = axis_of_rates(rounds);
+    let x = axis_of_rates(&cell.environment, rounds);
     let none = vec![0.0; arms];
     let recorded =
         thinned(rounds, x.log, COARSE).into_iter().map(|at| (rounds[at], &pulls[at * arms..][..arms]));

@@ -61,6 +61,7 @@ impl<'a> EnvironmentChapter<'a> {
         let is_log = matches!(ranking.environment.source, Source::Log { .. });
         let notes = chain!(
             left_out(MOST_ROWS, ranking.results.len(), "strategies"),
+            setting::families(ranking),
             setting::scaled_defaults(ranking),
             setting::old_format(ranking),
         );
@@ -96,11 +97,11 @@ impl<'a> EnvironmentChapter<'a> {
             Some(table) => html! {
                 (explained(table, page))
                 @if arms > MOST_ARMS {
-                    p.note { "These are the " (MOST_ARMS) " highest means of " (count(arms as u64)) "." }
+                    p.note { "These are the " (MOST_ARMS) " best means of " (count(arms as u64)) "." }
                 }
             },
             None => {
-                html! { p.note { "The arms' means are drawn or move, as the spec below says." } }
+                html! { p.note { "The arms are drawn for each trial or change during it, as the spec below says." } }
             }
         }
     }

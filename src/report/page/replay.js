@@ -38,7 +38,7 @@ function drawChoices(played) {
   const pitch = width / steps.length;
   // Rounds that fall on the same pixel share a mark.
   const marks = rows.map(() => [new Set(), new Set()]);
-  played.forEach(([arm, reward], index) => marks[rowOf(arm)][+(!binary || reward > 0)].add(pitch < 1 ? Math.floor(index * pitch) : index * pitch));
+  played.forEach(([arm, reward], index) => marks[rowOf(arm)][+(reward !== 0)].add(pitch < 1 ? Math.floor(index * pitch) : index * pitch));
   marks.forEach((kinds, row) => {
     kinds.forEach((xs, paid) => {
       const d = [...xs].map((x) => `M${x + pitch / 2} 5v16`).join("");

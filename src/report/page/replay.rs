@@ -1,7 +1,7 @@
 //! A page that steps through one trial. `replay.js` draws it from the data gathered here.
 
 use super::document;
-use crate::environment::{Rewards, Source};
+use crate::environment::{Arrival, Better, Rewards, Source};
 use crate::error::{Error, Result};
 use crate::report::arm_name;
 use crate::report::chart::{MOST_SERIES, Style};
@@ -36,11 +36,21 @@ pub fn replay_page(replay: &Replay, rounds: RangeInclusive<u64>) -> Result<Strin
     }
     let (cell, is_binary) = (replay.cell(), replay.cell().environment.rewards() == Rewards::Binary);
     let title = format!("Trial {} of {}", replay.trial(), cell.strategy_label.full);
-    let beliefs = match is_binary {
-        true => "The Beta posterior of each arm's rate, from all the rewards learnt so far",
-        false => "Each arm's mean reward so far, spread by its estimated standard error",
+    let beliefs = match (is_binary, cell.environment.arrival()) {
+        (true, Arrival::InOrder) => {
+            "The Beta posterior of each arm's rate, from all the rewards learnt so far"
+        }
+        (true, _) => {
+            "The Beta posterior of each arm's rate, from all the rewards paid so far. The strategy \
+            does not yet know those that are on their way"
+        }
+        (false, Arrival::InOrder) => "Each arm's mean reward so far, spread by its estimated standard error",
+        (false, _) => {
+            "Each arm's mean reward so far, spread by its estimated standard error. The strategy \
+            does not yet know the rewards that are on their way"
+        }
     };
-    let marks = if is_binary { "A full mark paid, and a faint one did not" } else { "" };
+    let marks = if is_binary { "A full mark paid, and a faint one did not" } else { "A faint mark paid 0" };
     let caption = |title: &str, note: &str| html! { figcaption { strong { (title) } span { (note) } } };
     let body = html! {
         h1 { (printable(&title)) }
@@ -51,7 +61,10 @@ pub fn replay_page(replay: &Replay, rounds: RangeInclusive<u64>) -> Result<Strin
         }
         p { (printable(&cell.rule())) }
         @if matches!(cell.environment.source, Source::Sequence { .. }) {
-            p.note { "Regret is the best column's total so far minus the reward so far. It can be negative." }
+            p.note { (match cell.environment.better {
+                Better::Higher => "Regret is the best column's total so far minus the reward so far.",
+                Better::Lower => "Regret is the cost so far minus the best column's total so far.",
+            }) " It can be negative." }
         }
         .controls #trial data-trial=(data(replay, from, to, is_binary)?) {
             div {
@@ -80,7 +93,12 @@ fn data(replay: &Replay, from: u64, to: u64, is_binary: bool) -> Result<Value> {
     let mut updates = BTreeMap::<_, RewardSums>::new();
     replay.for_each_step(1..=to, |step| {
         let arm = step.arm as usize;
-        let learnt_after = (step.round + environment.delay).next_multiple_of(environment.batch).max(from);
+        let learnt_after = match environment.arrival() {
+            Arrival::InOrder => {
+                (step.round + environment.delay).next_multiple_of(environment.batch).max(from)
+            }
+            Arrival::AtRandom | Arrival::AsCorrections => step.round.max(from),
+        };
         if learnt_after <= to {
             let excess = step.reward - *origins[arm].get_or_insert(if is_binary { 0.0 } else { step.reward });
             let sums = updates.entry((learnt_after, arm)).or_default();

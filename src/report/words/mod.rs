@@ -2,6 +2,7 @@
 
 pub mod setting;
 pub mod stopping;
+pub mod time;
 pub mod verdict;
 pub mod wins;
 

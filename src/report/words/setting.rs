@@ -1,7 +1,7 @@
 //! What was simulated, and what a reader must know of it before trusting the numbers.
 
-use super::listed;
-use crate::environment::Source;
+use super::{listed, time};
+use crate::environment::{Better, Model, Pending, Source};
 use crate::report::cell::CellResult;
 use crate::report::ranking::Ranking;
 use crate::report::text::{count, counted, number, significant};
@@ -9,11 +9,25 @@ use itertools::Itertools;
 
 /// The environment in a line: "3 arms, 1,000 rounds, in batches of 50".
 pub fn environment(ranking: &Ranking) -> String {
-    let (environment, rounds) = (ranking.environment, |count| counted(count, "round", "rounds"));
-    let mut parts = vec![counted(environment.arm_count() as u64, "arm", "arms"), rounds(environment.horizon)];
-    parts.extend((environment.batch > 1).then(|| format!("in batches of {}", count(environment.batch))));
-    parts.extend((environment.delay > 0).then(|| format!("rewards {} late", rounds(environment.delay))));
-    parts.join(", ")
+    let environment = ranking.environment;
+    let duration = |rounds| time::duration(environment, rounds);
+    let batches = || match environment.rounds_per_day {
+        Some(_) => format!("learning every {}", time::period(environment, environment.batch)),
+        None => format!("in batches of {}", count(environment.batch)),
+    };
+    let longest_delay = environment.random_delay.and_then(|delay| delay.max);
+    let parts = [
+        Some(counted(environment.arm_count() as u64, "arm", "arms")),
+        environment.has_turnover().then(|| "not all present throughout".into()),
+        (environment.better == Better::Lower).then(|| "lower is better".into()),
+        Some(time::horizon(environment)),
+        (environment.batch > 1).then(batches),
+        (environment.delay > 0).then(|| format!("rewards {} late", duration(environment.delay as f64))),
+        environment.random_delay.map(|delay| format!("rewards {} late on average", duration(delay.mean))),
+        longest_delay.map(|rounds| format!("never learnt if over {} late", duration(rounds as f64))),
+        (environment.pending == Pending::Zero).then(|| "counted as 0 until they arrive".into()),
+    ];
+    parts.into_iter().flatten().join(", ")
 }
 
 /// This comes before anything else that is said of such a log.
@@ -29,6 +43,10 @@ pub fn inconclusive_log(ranking: &Ranking) -> Option<String> {
 pub fn file(ranking: &Ranking) -> Option<String> {
     let source = match &ranking.environment.source {
         Source::Arms { .. } => return None,
+        Source::Sequence { .. } if ranking.environment.better == Better::Lower => {
+            "Regret is the cost paid minus the total of the table's top column, so it is negative where \
+             changing arms cost less. The top column is the one with the smallest total."
+        }
         Source::Sequence { .. } => {
             "Regret is the total of the table's top column minus the reward collected, so it is negative \
              where changing arms earned more. The top column is the one with the largest total."
@@ -49,6 +67,18 @@ pub fn file(ranking: &Ranking) -> Option<String> {
         "{source} Intervals cover the simulation's noise given this file, and not the file's own sampling \
          error."
     ))
+}
+
+/// The families that strategies take a file's rewards to have, where that is not plain from the file.
+pub fn families(ranking: &Ranking) -> Option<String> {
+    ranking.environment.source.file_means()?;
+    let modelled = |result: &CellResult| {
+        let model = Some(result.cell.strategy.model()).filter(|&model| model != Model::Bernoulli)?;
+        Some(format!("{:?} for {}", model.name(), result.family()))
+    };
+    let all =
+        listed(ranking.results.iter().sorted_by_key(|result| result.index).filter_map(modelled).unique());
+    (!all.is_empty()).then(|| format!("The rewards are modelled by the family {all}."))
 }
 
 /// The defaults that followed the rewards' sd.

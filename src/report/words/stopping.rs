@@ -1,12 +1,12 @@
 //! The stopping rules, and what stopping gained or cost.
 
-use super::{MOST_NAMED, certainty, listed};
+use super::{MOST_NAMED, certainty, listed, time};
 use crate::error::Result;
 use crate::report::cell::CellResult;
 use crate::report::measures;
-use crate::report::ranking::Ranking;
+use crate::report::ranking::{Loss, Ranking};
 use crate::report::statistics::Estimate;
-use crate::report::text::{count, counted, plus_minus};
+use crate::report::text::{count, plus_minus};
 use itertools::Itertools;
 use std::collections::HashMap;
 
@@ -15,14 +15,15 @@ pub fn rule(result: &CellResult) -> Option<String> {
     let strategy = &result.cell.strategy;
     let condition = (strategy.stopping_rule()?.condition)(strategy);
     let (every, after) = (strategy.number("stop_every")? as u64, strategy.number("stop_after")? as u64);
-    let start = if after > every {
-        format!(" from round {} on", count(after.next_multiple_of(every)))
-    } else {
-        String::new()
+    let (environment, first) = (&result.cell.environment, after.next_multiple_of(every));
+    let start = match environment.rounds_per_day {
+        _ if after <= every => String::new(),
+        Some(_) => format!(", first after {}", time::duration(environment, first as f64)),
+        None => format!(" from round {} on", count(first)),
     };
     Some(format!(
         "looks every {}{start}, and calls a winner once {condition}.",
-        if every == 1 { "round".into() } else { counted(every, "round", "rounds") },
+        time::period(environment, every)
     ))
 }
 
@@ -59,11 +60,16 @@ pub fn effects(ranking: &Ranking, risk: f64) -> Result<Vec<String>> {
                 format!(" Its {} is {} against {}.", pick.name, ours.text, theirs.text)
             });
         // Only rewards of 0 or 1 can stop.
+        let change = match (ranking.loss() == Loss::Cost, extra.value > 0.0) {
+            (true, true) => "more in cost",
+            (true, false) => "less in cost",
+            (false, true) => "fewer conversions",
+            (false, false) => "more conversions",
+        };
         Ok(format!(
-            "Stopping: {} gets {} {} conversions than {}: {}.{picks}",
+            "Stopping: {} gets {} {change} than {}: {}.{picks}",
             stopping.name(),
             plus_minus(Estimate { value: extra.value.abs(), ..extra }),
-            if extra.value > 0.0 { "fewer" } else { "more" },
             endless.name(),
             certainty(extra),
         ))

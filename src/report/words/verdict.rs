@@ -30,6 +30,8 @@ fn leaders<'a>(ranking: &'a Ranking, tied: impl ExactSizeIterator<Item = &'a str
     let (alone, least) = match ranking.loss() {
         Loss::Regret => (format!("had a regret of {regret}"), "had the least regret"),
         Loss::Conversions => (format!("lost {regret} conversions"), "lost the fewest conversions"),
+        Loss::Revenue => (format!("lost {regret} in revenue"), "lost the least revenue"),
+        Loss::Cost => (format!("had an extra cost of {regret}"), "had the least extra cost"),
         Loss::Reward => (format!("lost {regret} in reward"), "lost the least reward"),
     };
     match tied.len() {

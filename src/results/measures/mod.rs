@@ -73,7 +73,7 @@ pub static ALL: &[Measure] = &[
     },
     Measure::count(
         "false_positive",
-        |trial| f64::from(is_false_positive(trial)),
+        |trial| f64::from(trial.is_false_positive),
         &[("false_positive_rate", rate)],
     ),
     Measure {
@@ -124,9 +124,4 @@ fn rate(sample: &mut Sample) -> Option<f64> {
 /// Among equal arms every pick is correct, which would read as a success.
 fn correct_rate(sample: &mut Sample) -> Option<f64> {
     rate(sample).filter(|_| !sample.environment.all_equal())
-}
-
-/// The trial named a winner, though another arm is at least as good.
-fn is_false_positive(&Outcome { pick, means, stop_round, .. }: &Outcome) -> bool {
-    stop_round.is_some() && means.iter().enumerate().any(|(arm, &mean)| arm != pick && mean >= means[pick])
 }

@@ -118,10 +118,10 @@ fn labelled(study: &Study, cell: &Cell, mut columns: Vec<Column>) -> Columns {
         Column::repeated_text("environment", Some(&cell.environment_label.full), height),
         Column::repeated_text("strategy", Some(&cell.strategy_label.full), height),
     ];
-    let swept = study
-        .swept
-        .iter()
-        .zip(&cell.swept)
-        .map(|(name, &value)| Column::floats(name, repeat_n(value, height)));
+    let swept =
+        study.swept.iter().enumerate().map(|(place, name)| match study.swept_over_words.contains(&place) {
+            true => Column::repeated_text(name, cell.swept_words.get(&place).map(String::as_str), height),
+            false => Column::floats(name, repeat_n(cell.swept[place], height)),
+        });
     Columns(labels.into_iter().chain(swept).chain(columns).collect())
 }

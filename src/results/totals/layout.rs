@@ -36,7 +36,8 @@ impl TotalsLayout {
             detail: study.detail,
             fixed_means: environment.fixed_means(),
             error: (!environment.moves()).then(|| Scale::covering(noise.max(largest_mean))),
-            largest_gap: high - low,
+            // Mirroring a tiny rate rounds it.
+            largest_gap: (high - low).max(environment.mirror().of(low) - environment.mirror().of(high)),
             largest_mean,
         }
     }

@@ -1,7 +1,52 @@
 //! Giving a share of the rounds to any arm at random.
 
+use super::Setup;
+use crate::random::{Purpose, RandomBits};
 use crate::simd::math::{UNIFORM_STEP, below};
-use crate::simd::{InstructionSet, vectorized};
+use crate::simd::{InstructionSet, MAX_WIDTH, vectorized};
+
+/// The rounds that go to a random arm, so that each arm present gets its `min_share`.
+pub(super) struct Mixing {
+    set: InstructionSet,
+    arms: usize,
+    min_share: f64,
+    bits: RandomBits,
+}
+
+impl Mixing {
+    pub fn new(&Setup { strategy, lanes, .. }: &Setup) -> Option<Self> {
+        let min_share = strategy.min_share()?;
+        Some(Self {
+            set: lanes.set,
+            arms: lanes.arms,
+            min_share,
+            bits: RandomBits::new(lanes, Purpose::Mixing, 2),
+        })
+    }
+
+    fn share(&self, present: &[u32]) -> f64 {
+        (self.min_share * present.len() as f64).min(1.0)
+    }
+
+    pub fn overrule(&mut self, round: u64, present: &[u32], arms: &mut [u32]) {
+        let exploration = Exploration::new(self.share(present), round, present.len(), self.bits.draw());
+        if present.len() == self.arms {
+            return exploration.overrule(self.set, arms);
+        }
+        let mut places = [u32::MAX; MAX_WIDTH];
+        exploration.overrule(self.set, &mut places[..arms.len()]);
+        arms.iter_mut()
+            .zip(places)
+            .for_each(|(arm, place)| *arm = *present.get(place as usize).unwrap_or(arm));
+    }
+
+    /// The same, on the probabilities of all the arms.
+    pub fn mix(&self, present: &[u32], chances: &mut [f64]) {
+        let mixed =
+            with_exploration(self.share(present), present.iter().map(|&arm| chances[arm as usize]).collect());
+        present.iter().zip(mixed).for_each(|(&arm, chance)| chances[arm as usize] = chance);
+    }
+}
 
 /// Which lanes explore in one round, and which arms they pull.
 #[derive(Clone, Copy)]

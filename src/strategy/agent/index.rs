@@ -3,7 +3,7 @@
 use super::{ChangedArms, Probabilities, RoundState, Rule, Setup};
 use crate::random::Purpose;
 use crate::simd::math::{ln, max};
-use crate::simd::{Grid, InstructionSet, VECTOR, vectorized};
+use crate::simd::{Grid, InstructionSet, Row, VECTOR, vectorized};
 use crate::strategy::argmax::Scan;
 use itertools::izip;
 
@@ -11,7 +11,7 @@ use itertools::izip;
 pub trait Index {
     fn refresh(&mut self, changed: &ChangedArms);
 
-    fn expires(&mut self, _t: f64) -> bool {
+    fn expires(&mut self, _state: &RoundState) -> bool {
         false
     }
 
@@ -41,8 +41,8 @@ impl<I: Index> Rule for Highest<I> {
         self.index.refresh(changed);
     }
 
-    fn expires(&mut self, t: f64) -> bool {
-        self.index.expires(t)
+    fn expires(&mut self, state: &RoundState) -> bool {
+        self.index.expires(state)
     }
 }
 
@@ -87,6 +87,17 @@ impl Radius {
             values
         });
         self.values[0]
+    }
+
+    /// The radius of each lane.
+    #[inline]
+    pub fn by_lane(&mut self, set: InstructionSet, state: &RoundState) -> Row<f32> {
+        let Some(times) = state.lane_t else { return Row::of(self.at(set, state.t) as f32) };
+        let (mut radii, c) = (Row::of(0.0), self.c);
+        vectorized!(set, {
+            izip!(&mut *radii, times).for_each(|(radius, &t)| *radius = (c * ln(max(t, 1.0))).sqrt() as f32);
+        });
+        radii
     }
 }
 

@@ -1,18 +1,21 @@
 //! A strategy at play in a group of trials: its kind's [`Rule`], with the shared keys applied around it.
 
+mod batches;
 mod explore;
 mod index;
+mod present;
 mod rule;
 mod statistics;
 mod warm_up;
 mod weights;
 
+pub use batches::Allocation;
 pub(super) use explore::{Exploration, with_exploration};
 pub(super) use index::{Highest, Index, Linearization, Radius, ln_t};
-pub(super) use rule::{Commitment, Feedback, RoundState, Rule, Setup};
-pub use rule::{LaneError, Probabilities};
+pub(super) use rule::{Commitment, Feedback, RoundState, Setup};
+pub use rule::{LaneError, Probabilities, Rule};
 pub(super) use statistics::{ArmStats, ChangedArms, Statistics};
-pub use statistics::{Counter, Tally, TallyGrid};
+pub use statistics::{BatchTotals, Counter, LateReward, Tally, TallyGrid};
 pub(super) use weights::Weights;
 
 use super::fused::{Kernel, KernelSetup};
@@ -20,43 +23,43 @@ use super::kind::{Build, Builder, Reads};
 use super::stopping::Looks;
 use super::{Decision, FastPath, Plan, Problem, Strategy};
 use crate::environment::Rewards;
-use crate::random::{Lanes, Purpose, RandomBits};
-use crate::simd::math::uniform;
-use crate::simd::{Mask, Row, first_lanes, vectorized};
-use itertools::izip;
+use crate::random::Lanes;
+use crate::simd::{Mask, Row, first_lanes};
+use explore::Mixing;
+use present::RuleInPlay;
 use warm_up::WarmUp;
-
-/// How one trial chooses for as long as it learns nothing.
-pub enum Allocation {
-    /// Each round on its own, with these probabilities.
-    Random(Vec<f64>),
-    /// The least pulled of these arms, with ties `shuffled` or in order.
-    RoundRobin { arms: Vec<usize>, shuffled: bool },
-}
 
 pub struct Agent<'a, R: ?Sized = dyn Rule> {
     strategy: &'a Strategy,
-    problem: Problem,
+    problem: &'a Problem,
     plan: &'a Plan,
     lanes: Lanes,
-    build: Build<R>,
-    rule: Box<R>,
-    /// Whether the rule has missed changes to the statistics. It is told of none until it first has to choose.
-    is_stale: bool,
+    playing: RuleInPlay<R>,
     statistics: Statistics,
     warm_up: Option<WarmUp>,
-    /// The share of the rounds that go to a random arm, for `min_share`.
-    mixing: Option<(f64, RandomBits)>,
-    /// Turns rewards between 0 and 1 into successes and failures, for a rule that counts those.
-    binarizing: Option<(RandomBits, Row<f64>)>,
+    mixing: Option<Mixing>,
     looks: Option<Looks>,
-    /// Those of every rule built so far.
-    pub fast_paths: Vec<FastPath>,
+    /// The arms that can be pulled.
+    present: Vec<u32>,
+}
+
+/// The setup of the whole problem, from an agent's fields. Unlike a method, it leaves the other fields free.
+macro_rules! setup {
+    ($agent:ident) => {
+        &Setup {
+            strategy: $agent.strategy,
+            problem: $agent.problem,
+            plan: $agent.plan,
+            lanes: &$agent.lanes,
+            t: $agent.statistics.t,
+            present: None,
+        }
+    };
 }
 
 impl<'a> Agent<'a> {
     /// An agent that is asked for one round at a time.
-    pub fn stepping(strategy: &'a Strategy, problem: Problem, plan: &'a Plan, lanes: &Lanes) -> Self {
+    pub fn stepping(strategy: &'a Strategy, problem: &'a Problem, plan: &'a Plan, lanes: &Lanes) -> Self {
         let build: Build<dyn Rule> = |setup| match setup.strategy.record().builder {
             Builder::Plain(build) => build(setup),
             Builder::WithProbabilities(build) => build(setup),
@@ -67,46 +70,55 @@ impl<'a> Agent<'a> {
     /// A kernel that plays on after `round`, where the plan and the rule have one. `threshold` says how many of
     /// the 2³² uniforms pay in a slot. The kernel's rewards are not learnt until [`Self::catch_up`].
     pub fn kernel(&mut self, round: u64, threshold: &dyn Fn(usize) -> u64) -> Option<Box<dyn Kernel + '_>> {
-        self.raise_precision();
+        self.playing.raise_precision(setup!(self));
         let (lanes, tallies) = (&self.lanes, self.statistics.counter.all());
-        self.rule.fuse(&KernelSetup { plan: self.plan, lanes, round, tallies, threshold })
+        self.playing.rule.fuse(&KernelSetup { plan: self.plan, lanes, round, tallies, threshold })
     }
 
     /// Takes over trials that have these tallies after `round`.
     pub fn catch_up(&mut self, round: u64, tallies: &TallyGrid) {
-        (self.statistics.counter, self.statistics.learnt) = (Counter::new(&self.lanes), 0);
-        self.statistics.add_batch(round, tallies);
-        self.is_stale = true;
+        self.statistics.counter = Counter::new(&self.lanes);
+        self.statistics.add_batch(tallies, &[]);
+        self.statistics.set_learnt(round);
+        self.playing.is_stale = true;
     }
 }
 
 impl<'a, R: Rule + ?Sized> Agent<'a, R> {
     pub fn new(
         strategy: &'a Strategy,
-        problem: Problem,
+        problem: &'a Problem,
         plan: &'a Plan,
         lanes: &Lanes,
         build: Build<R>,
     ) -> Self {
-        let setup = &Setup { strategy, problem: &problem, plan, lanes, t: 0.0 };
-        let mixing =
-            |share: f64| ((share * lanes.arms as f64).min(1.0), RandomBits::new(lanes, Purpose::Mixing, 2));
-        let binarizes = strategy.record().reads == Reads::Successes && problem.rewards != Rewards::Binary;
-        let rule = build(setup);
+        let setup = &Setup { strategy, problem, plan, lanes, t: 0.0, present: None };
         Self {
             strategy,
             problem,
             plan,
             lanes: lanes.clone(),
-            build,
-            fast_paths: rule.fast_paths().into(),
-            rule,
-            is_stale: true,
+            playing: RuleInPlay::new(setup, build),
             statistics: Statistics::new(setup),
             warm_up: WarmUp::new(setup),
-            mixing: strategy.min_share().map(mixing),
-            binarizing: binarizes.then(|| (RandomBits::new(lanes, Purpose::Binarizing, 1), Row::of(0.0))),
+            mixing: Mixing::new(setup),
             looks: Looks::new(setup),
+            present: (0..lanes.arms as u32).collect(),
+        }
+    }
+
+    /// From `round` on, only these arms can be pulled.
+    pub fn set_present(&mut self, round: u64, present: &[u32]) {
+        if present == self.present {
+            return;
+        }
+        self.present = present.into();
+        self.playing.set_present(setup!(self), round, present);
+        if let Some(warm_up) = &mut self.warm_up {
+            warm_up.set_present(setup!(self), round, present);
+        }
+        if let Some(looks) = &mut self.looks {
+            looks.set_present(setup!(self), present);
         }
     }
 
@@ -118,7 +130,7 @@ impl<'a, R: Rule + ?Sized> Agent<'a, R> {
         arms: &mut [u32],
     ) -> Result<(), LaneError> {
         let is_in_turn = self.warm_up.as_mut().is_some_and(|warm_up| warm_up.takes_turns(round, arms));
-        let has_stopped = self.looks.as_ref().is_some_and(|looks| looks.running == 0);
+        let has_stopped = self.looks.as_ref().is_some_and(Looks::have_all_ended);
         let mut overruled =
             if is_in_turn || has_stopped { Mask::MAX } else { self.ask_rule(round, pulled, arms) };
         if let Some(looks) = &self.looks {
@@ -129,62 +141,63 @@ impl<'a, R: Rule + ?Sized> Agent<'a, R> {
 
     /// Fails if the rule has, but for the choices of the `overruled` lanes.
     pub fn check(&mut self, round: u64, overruled: Mask) -> Result<(), LaneError> {
-        let state = RoundState { round, t: self.statistics.t, statistics: &self.statistics };
-        self.rule.error(&state, overruled).map_or(Ok(()), Err)
+        self.playing.error(round, &self.statistics, overruled).map_or(Ok(()), Err)
     }
 
     /// Returns the lanes in which the warm-up overruled the rule.
     fn ask_rule(&mut self, round: u64, pulled: Option<&mut Counter>, arms: &mut [u32]) -> Mask {
-        self.raise_precision();
-        let was_stale = std::mem::take(&mut self.is_stale);
-        if self.rule.expires(self.statistics.t) || was_stale {
-            self.statistics.each_arm(|changed| self.rule.refresh(changed));
-        }
-        self.rule.choose(&RoundState { round, t: self.statistics.t, statistics: &self.statistics }, arms);
-        if let Some((share, bits)) = self.mixing.as_mut().filter(|_| !has_yet_to_commit(&*self.rule)) {
-            Exploration::new(*share, round, self.lanes.arms, bits.draw()).overrule(self.lanes.set, arms);
+        self.playing.raise_precision(setup!(self));
+        self.playing.choose(round, &mut self.statistics, arms);
+        let has_yet_to_commit = self.has_yet_to_commit();
+        if let Some(mixing) = self.mixing.as_mut().filter(|_| !has_yet_to_commit) {
+            mixing.overrule(round, &self.present, arms);
         }
         let warm_up = self.warm_up.as_mut().filter(|warm_up| !warm_up.is_over(&self.statistics));
         warm_up.map_or(0, |warm_up| warm_up.overrule(&mut self.statistics, pulled, arms))
     }
 
-    /// Builds the rule again once it is not precise enough.
-    #[inline]
-    fn raise_precision(&mut self) {
-        if self.statistics.t > self.rule.valid_until() {
-            let (strategy, problem, lanes) = (self.strategy, &self.problem, &self.lanes.branch(0));
-            self.rule =
-                (self.build)(&Setup { strategy, problem, plan: self.plan, lanes, t: self.statistics.t });
-            self.fast_paths.extend(self.rule.fast_paths());
-            self.is_stale = true;
-        }
+    fn has_yet_to_commit(&self) -> bool {
+        self.playing.rule.commitment().is_some_and(|commitment| commitment.decisions.is_none())
     }
 
     /// Each slot's probability of being pulled now, for a rule that needs it back with the reward.
     pub fn propensities(&self) -> Option<&[f64]> {
-        self.rule.propensities()
+        self.playing.rule.propensities()
     }
 
     /// Learns one reward in each lane.
     pub fn learn(&mut self, slots: &Row<u32>, rewards: &Row<f64>, propensities: &[f64]) {
-        let successes = self.binarizing.as_mut().map(|(bits, successes)| {
-            let bits = bits.draw();
-            vectorized!(
-                self.lanes.set,
-                for (success, &bits, &reward) in izip!(&mut **successes, bits, &**rewards) {
-                    *success = f64::from(uniform(bits) < reward);
-                }
-            );
-            &*successes
-        });
-        let (rewards, width) = (successes.unwrap_or(rewards), self.lanes.width);
-        self.statistics.add(slots, rewards, |changed| {
-            if !self.is_stale {
-                self.rule.refresh(changed);
-            }
-        });
-        let (slots, rewards) = (&slots[..width], &rewards[..width]);
-        self.rule.learn(&Feedback { slots, rewards, propensities, learnt: self.statistics.learnt });
+        self.statistics.add(slots, rewards, |changed| self.playing.refresh(changed));
+        self.tell_rule(slots, &**rewards, propensities);
+    }
+
+    /// Learns a reward in each lane where it is not NaN. The plan must have uneven lanes.
+    pub fn learn_some(&mut self, slots: &Row<u32>, rewards: &Row<f64>) {
+        self.playing.refresh(self.statistics.add_some(slots, rewards));
+    }
+
+    /// Learns any number of rewards in each lane, and then scores every arm again. The plan must have uneven lanes.
+    pub fn learn_each(&mut self, rewards: &[LateReward]) {
+        self.statistics.add_each(rewards, self.lanes.used);
+        self.playing.is_stale |= !rewards.is_empty();
+    }
+
+    /// With uneven lanes, the round stands in for the number of rewards learnt.
+    pub fn set_round(&mut self, round: u64) {
+        self.statistics.set_learnt(round);
+    }
+
+    /// Puts each reward that is not NaN in the place of the 0 that was learnt for the pull in its round.
+    pub fn correct(&mut self, slots: &Row<u32>, rewards: &Row<f64>, rounds: &Row<u64>, propensities: &[f64]) {
+        self.statistics.correct(slots, rewards, rounds, |changed| self.playing.refresh(changed));
+        if self.propensities().is_some() {
+            self.tell_rule(slots, &rewards.map(|reward| reward.max(0.0)), propensities);
+        }
+    }
+
+    fn tell_rule(&mut self, slots: &Row<u32>, rewards: &[f64], propensities: &[f64]) {
+        let (slots, rewards) = (&slots[..self.lanes.width], &rewards[..self.lanes.width]);
+        self.playing.rule.learn(&Feedback { slots, rewards, propensities, learnt: self.statistics.learnt });
     }
 
     /// Stops the trials that should stop after `round`.
@@ -194,9 +207,9 @@ impl<'a, R: Rule + ?Sized> Agent<'a, R> {
         }
     }
 
-    /// Whether it learns rewards as successes and failures, and so not as they were paid.
-    pub fn binarizes(&self) -> bool {
-        self.binarizing.is_some()
+    /// Whether it must be given rewards as successes and failures, and so not as they were paid.
+    pub fn needs_successes(&self) -> bool {
+        self.strategy.record().reads == Reads::Successes && self.problem.rewards != Rewards::Binary
     }
 
     /// The tallies of every reward that it has learnt.
@@ -204,56 +217,23 @@ impl<'a, R: Rule + ?Sized> Agent<'a, R> {
         self.statistics.counter.all()
     }
 
-    /// What a lane still remembers of each arm. Empty unless the strategy forgets.
+    pub fn forgets(&self) -> bool {
+        self.statistics.forgets()
+    }
+
+    /// What a lane has learnt of each arm, and still remembers.
     pub fn remembered(&self, lane: usize) -> Vec<Tally> {
-        let arms = if self.statistics.forgets() { self.lanes.arms } else { 0 };
-        (0..arms).map(|arm| self.statistics.evidence(arm * self.lanes.width + lane)).collect()
+        (0..self.lanes.arms).map(|arm| self.statistics.evidence(arm * self.lanes.width + lane)).collect()
     }
 
     pub fn decision(&self, lane: usize) -> Option<Decision> {
-        let committed = self.rule.commitment().and_then(|commitment| Some(commitment.decisions?[lane]));
+        let committed =
+            self.playing.rule.commitment().and_then(|commitment| Some(commitment.decisions?[lane]));
         self.looks.as_ref().and_then(|looks| looks.decisions[lane]).or(committed)
     }
-}
 
-/// What drawing batches whole needs.
-impl Agent<'_, dyn Probabilities> {
-    /// The distribution of a lane's last choice.
-    pub fn allocation(&self, round: u64, lane: usize) -> Allocation {
-        let Lanes { arms, width, .. } = self.lanes;
-        if let Some(Decision { arm, stop_round: Some(_), .. }) = self.decision(lane) {
-            return Allocation::RoundRobin { arms: vec![arm], shuffled: false };
-        }
-        if let Some(warm_up) = self.warm_up.as_ref().filter(|warm_up| !warm_up.is_over(&self.statistics)) {
-            let has_too_few =
-                |arm: &usize| warm_up.has_too_few(self.statistics.counter.get(arm * width + lane));
-            let arms = (0..arms).filter(has_too_few).collect();
-            return Allocation::RoundRobin { arms, shuffled: self.strategy.breaks_ties_at_random() };
-        }
-        if has_yet_to_commit(&*self.rule) {
-            return Allocation::RoundRobin { arms: Vec::from_iter(0..arms), shuffled: false };
-        }
-        let state = RoundState { round, t: self.statistics.t, statistics: &self.statistics };
-        let share = self.mixing.as_ref().map_or(0.0, |(share, _)| *share);
-        Allocation::Random(with_exploration(share, self.rule.probabilities(&state, lane)))
+    /// Those of every rule built so far.
+    pub fn fast_paths(&self) -> &[FastPath] {
+        &self.playing.fast_paths
     }
-
-    /// Learns the rewards of so many `rounds` in each lane at once.
-    pub fn learn_batch(&mut self, rounds: u64, tallies: &TallyGrid, propensities: &[f64]) {
-        self.statistics.add_batch(rounds, tallies);
-        self.statistics.each_arm(|changed| self.rule.refresh(changed));
-        let (slots, learnt) = (&Vec::from_iter(0..tallies.sum.len() as u32), self.statistics.learnt);
-        self.rule.learn(&Feedback { slots, rewards: &tallies.sum, propensities, learnt });
-    }
-
-    /// The next round after `round` at which a batch must be cut: a look, or the last round before a commitment.
-    pub fn next_cut(&self, round: u64) -> Option<u64> {
-        let look = self.looks.as_ref().and_then(|looks| looks.next_look(round, &self.statistics));
-        let commitment = self.rule.commitment().map(|commitment| commitment.after_rewards);
-        look.into_iter().chain(commitment.filter(|&last| last > round)).min()
-    }
-}
-
-fn has_yet_to_commit(rule: &(impl Rule + ?Sized)) -> bool {
-    rule.commitment().is_some_and(|commitment| commitment.decisions.is_none())
 }

@@ -1,6 +1,6 @@
 //! What a kind of strategy implements: a rule that chooses for every lane of a group at once.
 
-use super::{ChangedArms, Statistics};
+use super::{ArmStats, ChangedArms, Statistics};
 use crate::random::Lanes;
 use crate::simd::Mask;
 use crate::strategy::fused::{Kernel, KernelSetup};
@@ -15,17 +15,70 @@ pub struct Setup<'a> {
     pub lanes: &'a Lanes,
     /// The t from which the rule plays. See [`Rule::valid_until`].
     pub t: f64,
+    /// The problem's arms that `lanes` has, in order, unless it has them all.
+    pub present: Option<&'a [u32]>,
+}
+
+impl Setup<'_> {
+    /// Of a value for each of the problem's arms, those of the arms that the rule plays.
+    pub fn of_present<T: Copy>(&self, values: Vec<T>) -> Vec<T> {
+        self.present.map_or_else(
+            || values.clone(),
+            |present| present.iter().map(|&arm| values[arm as usize]).collect(),
+        )
+    }
+
+    /// Each arm's price, where it pays a known one.
+    pub fn prices(&self) -> Vec<Option<f64>> {
+        self.of_present(
+            (0..self.problem.arms).map(|arm| self.problem.prices.get(arm).copied().flatten()).collect(),
+        )
+    }
+
+    /// Each arm's Beta prior, mirrored as the rewards are.
+    pub fn priors(&self) -> Vec<[f64; 2]> {
+        let turn = |[a, b]: [f64; 2]| if self.problem.mirror.turns() { [b, a] } else { [a, b] };
+        self.of_present(self.strategy.priors(self.problem.arms)).into_iter().map(turn).collect()
+    }
 }
 
 /// What a rule knows when it chooses.
 pub struct RoundState<'a> {
     pub round: u64,
-    /// The sum of n over all arms, which is the same in every lane.
+    /// The sum of n over all arms. It is the same in every lane, unless the plan has uneven lanes.
     pub t: f64,
-    pub statistics: &'a Statistics,
+    /// Each lane's t, where the plan has uneven lanes.
+    pub lane_t: Option<&'a [f64]>,
+    /// The number of rewards learnt so far, however long ago.
+    pub learnt: u64,
+    statistics: &'a Statistics,
+    present: Option<&'a [u32]>,
 }
 
-/// A reward for each lane. For a batch drawn whole, it is the sum of the rewards of each slot.
+impl<'a> RoundState<'a> {
+    pub(super) fn new(round: u64, statistics: &'a Statistics, present: Option<&'a [u32]>) -> Self {
+        let lane_t = statistics.lane_t.as_ref().map(|t| &t[..statistics.width()]);
+        Self { round, t: statistics.t, lane_t, learnt: statistics.learnt, statistics, present }
+    }
+
+    /// The statistics at one of the rule's slots.
+    #[inline(always)]
+    pub fn stats(&self, slot: usize) -> ArmStats {
+        let in_problem = |present: &[u32]| {
+            let width = self.statistics.width();
+            present[slot / width] as usize * width + slot % width
+        };
+        self.statistics.arm(self.present.map_or(slot, in_problem))
+    }
+
+    /// The problem's number for one of the rule's arms.
+    pub fn arm_number(&self, arm: usize) -> usize {
+        self.present.map_or(arm, |present| present[arm] as usize)
+    }
+}
+
+/// A reward for each lane. For a batch drawn whole, it is the sum of the rewards of each slot. A correction is the
+/// reward of a pull that was learnt as 0.
 pub struct Feedback<'a> {
     pub slots: &'a [u32],
     pub rewards: &'a [f64],
@@ -60,8 +113,12 @@ pub trait Rule {
     /// Learns from the rewards themselves, after `refresh`.
     fn learn(&mut self, _feedback: &Feedback) {}
 
-    /// Whether every arm must be refreshed before the rule chooses at this `t`.
-    fn expires(&mut self, _t: f64) -> bool {
+    /// Takes the arms that can be pulled from now on. Only a rule with a memory of its own is told. Any other is
+    /// built again with just those arms.
+    fn set_present(&mut self, _present: &[u32]) {}
+
+    /// Whether every arm must be refreshed before the rule chooses.
+    fn expires(&mut self, _state: &RoundState) -> bool {
         false
     }
 

@@ -1,6 +1,7 @@
 //! While any arm has too few rewards learnt, the least pulled of those arms goes next.
 
 use super::{Counter, Setup, Statistics, Tally};
+use crate::environment::Arrival;
 use crate::random::{Purpose, RandomBits};
 use crate::simd::Mask;
 use crate::simd::math::below;
@@ -12,8 +13,7 @@ use itertools::izip;
 pub(super) struct WarmUp {
     set: InstructionSet,
     rewards_each: f64,
-    /// The number of rewards learnt by its end. With a window it never ends, since arms become untried again.
-    length: u64,
+    end: End,
     /// This many rounds at the start take the arms in turn, however late their rewards come.
     round_robin_rounds: u64,
     /// Each lane's arms, shuffled as far as its cycle has come.
@@ -22,25 +22,51 @@ pub(super) struct WarmUp {
     scores: Grid<f64>,
     scan: Scan,
     arms: Grid<u32>,
+    absent: Vec<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum End {
+    /// With a window, arms become untried again.
+    Never,
+    AfterRewards(u64),
+    /// Once no lane has an arm with too few, for where rewards come out of order or arms come and go.
+    WhenUnneeded,
+    Reached,
 }
 
 impl WarmUp {
     pub fn new(setup: &Setup) -> Option<Self> {
-        let Setup { strategy, lanes, .. } = setup;
+        let Setup { strategy, problem, lanes, .. } = setup;
         let rounds = Some(strategy.warm_up() * lanes.arms as u64).filter(|&rounds| rounds > 0)?;
-        let has_window = matches!(strategy.forgetting(), Forgetting::Window(_));
-        let (length, round_robin_rounds) = if has_window { (u64::MAX, 0) } else { (rounds, rounds) };
+        let (end, round_robin_rounds) = match strategy.forgetting() {
+            Forgetting::Window(_) => (End::Never, 0),
+            _ if problem.arrival == Arrival::AtRandom || problem.has_turnover => (End::WhenUnneeded, 0),
+            _ => (End::AfterRewards(rounds), rounds),
+        };
         Some(Self {
             set: lanes.set,
             rewards_each: strategy.warm_up() as f64,
-            length,
+            end,
             round_robin_rounds,
             order: lanes.grid_of(0..),
             bits: strategy.breaks_ties_at_random().then(|| RandomBits::new(lanes, Purpose::RoundRobin, 1)),
             scores: lanes.grid(0.0),
             scan: Scan::new(setup, Purpose::WarmUp),
             arms: lanes.row(0),
+            absent: Vec::new(),
         })
+    }
+
+    pub fn set_present(&mut self, setup: &Setup, round: u64, present: &[u32]) {
+        self.absent =
+            (0..setup.lanes.arms).filter(|&arm| present.binary_search(&(arm as u32)).is_err()).collect();
+        // The old stream's place depends on how long the other lanes took to warm up.
+        let lanes = &setup.lanes.branch_for(Purpose::PresentArms).branch(round);
+        self.scan = Scan::new(&Setup { lanes, ..*setup }, Purpose::WarmUp);
+        if self.end == End::Reached {
+            self.end = End::WhenUnneeded;
+        }
     }
 
     /// Chooses for every lane without a search, if this is one of the first rounds.
@@ -59,7 +85,11 @@ impl WarmUp {
     }
 
     pub fn is_over(&self, statistics: &Statistics) -> bool {
-        statistics.learnt >= self.length
+        match self.end {
+            End::Never | End::WhenUnneeded => false,
+            End::AfterRewards(rewards) => statistics.learnt >= rewards,
+            End::Reached => true,
+        }
     }
 
     pub fn has_too_few(&self, learnt: Tally) -> bool {
@@ -80,12 +110,16 @@ impl WarmUp {
                 *score = if learnt < rewards_each { -pulled } else { f64::NEG_INFINITY };
             }
         });
-        self.scan.pick(&*self.scores, &mut self.arms);
         let (mut overruled, width) = (0, arms.len());
+        self.absent.iter().for_each(|arm| self.scores[arm * width..][..width].fill(f64::NEG_INFINITY));
+        self.scan.pick(&*self.scores, &mut self.arms);
         for (lane, (arm, &least_pulled)) in izip!(arms, &*self.arms).enumerate() {
             let has_too_few = self.scores[least_pulled as usize * width + lane].is_finite();
             *arm = if has_too_few { least_pulled } else { *arm };
             overruled |= Mask::from(has_too_few) << lane;
+        }
+        if overruled == 0 && self.end == End::WhenUnneeded {
+            self.end = End::Reached;
         }
         overruled
     }

@@ -1,8 +1,8 @@
 //! Choices in proportion to the exponential of a preference.
 
 use crate::random::{Lanes, Purpose, RandomBits};
-use crate::simd::math::{exp_f32, uniform};
-use crate::simd::{Grid, InstructionSet, lane_max, vectorized};
+use crate::simd::math::{exp_f32, max, uniform};
+use crate::simd::{Grid, InstructionSet, vectorized};
 use itertools::izip;
 
 pub struct Weights {
@@ -11,49 +11,66 @@ pub struct Weights {
     pub probabilities: Grid<f64>,
     row: Grid<f64>,
     sums: Grid<f64>,
+    /// The arms that can be pulled. The others have a probability of 0.
+    pub present: Vec<u32>,
 }
 
 impl Weights {
     pub fn new(lanes: &Lanes) -> Self {
         let (bits, probabilities) =
             (RandomBits::new(lanes, Purpose::Draws, 1), lanes.grid(1.0 / lanes.arms as f64));
-        Self { set: lanes.set, bits, probabilities, row: lanes.row(0.0), sums: lanes.row(0.0) }
+        Self {
+            set: lanes.set,
+            bits,
+            probabilities,
+            row: lanes.row(0.0),
+            sums: lanes.row(0.0),
+            present: (0..lanes.arms as u32).collect(),
+        }
+    }
+
+    /// Comes before a new [`Self::weigh`].
+    pub fn set_present(&mut self, present: &[u32]) {
+        self.present = present.into();
+        self.probabilities.fill(0.0);
     }
 
     /// Sets the probabilities in proportion to exp(`scale` × preference), with a share `spread` evenly.
     pub fn weigh(&mut self, preferences: &[f64], scale: f64, spread: f64) {
-        let width = self.row.len();
-        let floor = spread / (preferences.len() / width) as f64;
-        // Measured from the top, no weight overflows.
-        lane_max(self.set, preferences, &mut self.row);
+        let (width, floor) = (self.row.len(), spread / self.present.len() as f64);
+        let rows = || self.present.iter().map(|&arm| arm as usize * width..(arm as usize + 1) * width);
         vectorized!(self.set, {
-            self.sums.fill(0.0);
-            for (weights, preferences) in
-                izip!(self.probabilities.chunks_exact_mut(width), preferences.chunks_exact(width))
-            {
-                for (weight, preference, top, sum) in izip!(weights, preferences, &*self.row, &mut *self.sums)
+            let (tops, sums, probabilities) = (&mut *self.row, &mut *self.sums, &mut *self.probabilities);
+            // Measured from the top, no weight overflows.
+            tops.fill(f64::NEG_INFINITY);
+            for row in rows() {
+                izip!(&mut *tops, &preferences[row])
+                    .for_each(|(top, &preference)| *top = max(*top, preference));
+            }
+            sums.fill(0.0);
+            for row in rows() {
+                for (weight, preference, top, sum) in
+                    izip!(&mut probabilities[row.clone()], &preferences[row], &*tops, &mut *sums)
                 {
                     *weight = f64::from(exp_f32(((preference - top) * scale) as f32));
                     *sum += *weight;
                 }
             }
-            self.sums.iter_mut().for_each(|sum| *sum = (1.0 - spread) / *sum);
-            for weights in self.probabilities.chunks_exact_mut(width) {
-                izip!(weights, &*self.sums)
+            sums.iter_mut().for_each(|sum| *sum = (1.0 - spread) / *sum);
+            for row in rows() {
+                izip!(&mut probabilities[row], &*sums)
                     .for_each(|(weight, share)| *weight = weight.mul_add(*share, floor));
             }
         });
     }
 
     pub fn pick(&mut self, arms: &mut [u32]) {
-        let bits = self.bits.draw();
+        // The last arm takes what the others leave.
+        let (bits, last) = (self.bits.draw(), self.present[self.present.len() - 1] as usize);
         vectorized!(self.set, {
             izip!(&mut *self.row, bits).for_each(|(left, &bits)| *left = uniform(bits));
             arms.fill(0);
-            // The last arm takes what the others leave.
-            for probabilities in
-                self.probabilities.chunks_exact(arms.len()).take(self.probabilities.len() / arms.len() - 1)
-            {
+            for probabilities in self.probabilities.chunks_exact(arms.len()).take(last) {
                 for (arm, left, chance) in izip!(&mut *arms, &mut *self.row, probabilities) {
                     *left -= chance;
                     *arm += u32::from(*left > 0.0);

@@ -17,8 +17,15 @@ pub trait Policy: Send {
     /// The arm to pull next, counted from 0. A shared key such as `min_share` may overrule it.
     fn choose(&mut self, rng: &mut Stream) -> usize;
 
-    /// Learns the reward of an earlier pull. With `batch` or `delay`, rewards come late, in order.
+    /// Learns the reward of an earlier pull. With `batch` or `delay`, rewards come late, and with a random
+    /// delay out of order.
+    ///
+    /// Higher is always better: with `better = "lower"`, a cost x comes as 1 - x if all costs are from 0 to 1,
+    /// and otherwise as -x.
     fn learn(&mut self, arm: usize, reward: f64);
+
+    /// Where arms join or leave, takes those that can be pulled from now on. All can, until this is called.
+    fn set_present(&mut self, _arms: &[usize]) {}
 }
 
 /// A [`Policy`] that can fail.
@@ -28,6 +35,11 @@ pub trait FalliblePolicy: Send {
 
     /// As [`Policy::learn`].
     fn try_learn(&mut self, arm: usize, reward: f64) -> Result<(), PolicyError>;
+
+    /// As [`Policy::set_present`].
+    fn try_set_present(&mut self, _arms: &[usize]) -> Result<(), PolicyError> {
+        Ok(())
+    }
 }
 
 /// Your own strategy, for many trials at once. Each slice has an entry for each trial.
@@ -40,6 +52,11 @@ pub trait VectorPolicy: Send {
 
     /// Learns the reward of an earlier pull in each trial.
     fn learn(&mut self, arms: &[usize], rewards: &[f64]) -> Result<(), PolicyError>;
+
+    /// As [`Policy::set_present`]. The same arms are present in every trial.
+    fn set_present(&mut self, _arms: &[usize]) -> Result<(), PolicyError> {
+        Ok(())
+    }
 }
 
 /// The trials that a [`VectorPolicy`] is made for.
@@ -62,6 +79,11 @@ impl<P: Policy> FalliblePolicy for P {
 
     fn try_learn(&mut self, arm: usize, reward: f64) -> Result<(), PolicyError> {
         self.learn(arm, reward);
+        Ok(())
+    }
+
+    fn try_set_present(&mut self, arms: &[usize]) -> Result<(), PolicyError> {
+        self.set_present(arms);
         Ok(())
     }
 }
@@ -97,6 +119,13 @@ impl<P: FalliblePolicy> VectorPolicy for PolicyGroup<P> {
         }
         Ok(())
     }
+
+    fn set_present(&mut self, arms: &[usize]) -> Result<(), PolicyError> {
+        for (lane, (policy, _)) in self.0.iter_mut().enumerate() {
+            policy.try_set_present(arms).map_err(|reason| InLane { lane, reason })?;
+        }
+        Ok(())
+    }
 }
 
 pub static KIND: Kind = Kind {
@@ -107,7 +136,7 @@ pub static KIND: Kind = Kind {
 };
 
 struct Custom {
-    arm_count: usize,
+    is_present: Vec<bool>,
     /// Once it has failed, it is not called again.
     policy: Option<Box<dyn VectorPolicy>>,
     error: Option<PolicyError>,
@@ -121,7 +150,7 @@ fn build(&Setup { strategy, problem, lanes, .. }: &Setup) -> Box<dyn Rule> {
         Ok(policy) => (Some(policy), None),
         Err(error) => (None, Some(error)),
     };
-    Box::new(Custom { arm_count: problem.arms, policy, error, arms: vec![0; lanes.used] })
+    Box::new(Custom { is_present: vec![true; problem.arms], policy, error, arms: vec![0; lanes.used] })
 }
 
 impl Custom {
@@ -134,17 +163,32 @@ impl Custom {
 
 impl Rule for Custom {
     fn choose(&mut self, _: &RoundState, arms: &mut [u32]) {
-        let last_arm = self.arm_count - 1;
-        self.call(|policy, chosen| {
-            policy.choose(chosen)?;
-            if let Some(lane) = chosen.iter().position(|&arm| arm > last_arm) {
-                let reason =
-                    format!("it chose arm {}, but the arms are 0 to {last_arm}", chosen[lane]).into();
-                return Err(InLane { lane, reason }.into());
-            }
-            izip!(arms, chosen).for_each(|(arm, chosen)| *arm = *chosen as u32);
-            Ok(())
-        });
+        self.call(|policy, chosen| policy.choose(chosen));
+        if let Some(lane) = self
+            .arms
+            .iter()
+            .position(|&arm| self.is_present.get(arm) != Some(&true))
+            .filter(|_| self.policy.is_some())
+        {
+            let reason = match (self.arms[lane], self.is_present.len() - 1) {
+                (arm, last) if arm > last => format!("it chose arm {arm}, but the arms are 0 to {last}"),
+                (arm, _) => {
+                    format!("it chose arm {arm}, which is absent: `set_present` gives the arms that are not")
+                }
+            };
+            return self.call(|_, _| Err(InLane { lane, reason: reason.into() }.into()));
+        }
+        // Spare lanes repeat the last trial.
+        let last = self.arms[self.arms.len() - 1];
+        izip!(arms, self.arms.iter().chain(std::iter::repeat(&last)))
+            .for_each(|(arm, &chosen)| *arm = chosen as u32);
+    }
+
+    fn set_present(&mut self, present: &[u32]) {
+        let present = Vec::from_iter(present.iter().map(|&arm| arm as usize));
+        self.is_present.fill(false);
+        present.iter().for_each(|&arm| self.is_present[arm] = true);
+        self.call(|policy, _| policy.set_present(&present));
     }
 
     fn learn(&mut self, feedback: &Feedback) {

@@ -30,17 +30,14 @@ fn complete(strategy: &mut Strategy, problem: &Problem) -> Result<(), SettingErr
 
 struct Exp3 {
     gamma: f64,
-    rate: f64,
     /// The weights themselves would overflow.
     ln_weights: Grid<f64>,
     weights: Weights,
 }
 
 fn build(&Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Probabilities> {
-    let gamma = strategy.value("gamma");
     Box::new(Exp3 {
-        gamma,
-        rate: gamma / lanes.arms as f64,
+        gamma: strategy.value("gamma"),
         ln_weights: lanes.grid(0.0),
         weights: Weights::new(lanes),
     })
@@ -48,9 +45,18 @@ fn build(&Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Probabilities> {
 
 impl Rule for Exp3 {
     fn learn(&mut self, feedback: &Feedback) {
-        for (&slot, reward, chance) in izip!(feedback.slots, feedback.rewards, feedback.propensities) {
-            self.ln_weights[slot as usize] += self.rate * reward / chance;
+        let rate = self.gamma / self.weights.present.len() as f64;
+        // An absent arm has no reward, and no chance to divide by.
+        for (&slot, reward, chance) in
+            izip!(feedback.slots, feedback.rewards, feedback.propensities).filter(|pull| *pull.1 > 0.0)
+        {
+            self.ln_weights[slot as usize] += rate * reward / chance;
         }
+        self.weights.weigh(&self.ln_weights, 1.0, self.gamma);
+    }
+
+    fn set_present(&mut self, present: &[u32]) {
+        self.weights.set_present(present);
         self.weights.weigh(&self.ln_weights, 1.0, self.gamma);
     }
 

@@ -11,11 +11,22 @@ pub static KIND: Kind = Kind {
     warm_up: 0.0,
     reads: Reads::Rewards,
     complete,
+    fast_paths: Offer::UNEVEN_LANES,
     ..Kind::with_probabilities("fixed", build)
 };
 
-fn complete(strategy: &mut Strategy, &Problem { arms, .. }: &Problem) -> Result<(), SettingError> {
-    if strategy.number("arm").is_some_and(|arm| arm >= arms as f64) {
+fn complete(
+    strategy: &mut Strategy,
+    Problem { arms, transient_arms, .. }: &Problem,
+) -> Result<(), SettingError> {
+    let arm = strategy.number("arm").unwrap_or(0.0) as usize;
+    if transient_arms.contains(&arm) {
+        return SettingError::at(
+            "arm",
+            format!("arm {arm} joins or leaves, so `fixed` cannot pull it in every round"),
+        );
+    }
+    if arm >= *arms {
         return SettingError::at("arm", format!("arms count from 0, so `arm` can be at most {}", arms - 1));
     }
     Ok(())

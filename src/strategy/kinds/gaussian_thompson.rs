@@ -9,13 +9,13 @@ pub static KIND: Kind = Kind {
     source: "Thompson (1933), with normal posteriors. The rule of Agrawal and Goyal (2013), Further optimal regret \
         bounds for Thompson sampling, is `sd = 1`, `prior_sd = 1` and `warm_up = 0`",
     parameters: &[
-        Parameter::number("sd", Bounds::POSITIVE, RewardSd, "The sd that rewards are taken to have.")
-            .keeping(FastPath::ALL),
+        SD,
         Parameter::number("prior_mean", Bounds::ANY, Unset("0"), "The prior's mean.").keeping(FastPath::ALL),
         Parameter::number("prior_sd", Bounds::POSITIVE, Unset("a flat prior"), "The prior's sd.")
             .keeping(FastPath::ALL),
     ],
     complete,
+    fast_paths: Offer::UNEVEN_LANES,
     ..Kind::with_probabilities("gaussian-thompson", build)
 };
 
@@ -43,13 +43,13 @@ struct GaussianThompson {
     scan: Scan,
 }
 
-fn build(setup @ &Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Probabilities> {
+pub(super) fn build(setup @ &Setup { strategy, problem, lanes, .. }: &Setup) -> Box<dyn Probabilities> {
     let sd = strategy.value("sd");
     Box::new(GaussianThompson {
         set: lanes.set,
         width: lanes.width,
         sd,
-        prior_mean: strategy.number("prior_mean").unwrap_or(0.0),
+        prior_mean: problem.mirror.of(strategy.number("prior_mean").unwrap_or(0.0)),
         prior_count: strategy.number("prior_sd").map_or(0.0, |prior_sd| sd * sd / (prior_sd * prior_sd)),
         centres: lanes.grid(0.0),
         spreads: lanes.grid(0.0),

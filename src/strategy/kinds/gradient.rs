@@ -64,6 +64,11 @@ impl Rule for Gradient {
         self.weights.weigh(&self.preferences, 1.0, 0.0);
     }
 
+    fn set_present(&mut self, present: &[u32]) {
+        self.weights.set_present(present);
+        self.weights.weigh(&self.preferences, 1.0, 0.0);
+    }
+
     fn choose(&mut self, _: &RoundState, arms: &mut [u32]) {
         self.weights.pick(arms);
     }

@@ -43,11 +43,12 @@ mod prelude {
     pub(super) use crate::random::Purpose;
     pub(super) use crate::simd::math::{max, min};
     pub(super) use crate::simd::{Grid, InstructionSet, vectorized};
-    pub(super) use crate::strategy::Fallback::{Number, Required, RewardSd, Scaled, Unset};
+    pub(super) use crate::strategy::Fallback::{Number, Required, Scaled, Unset};
     pub(super) use crate::strategy::agent::{
         ArmStats, ChangedArms, Feedback, Highest, Index, Probabilities, RoundState, Rule, Setup,
     };
     pub(super) use crate::strategy::argmax::Scan;
+    pub(super) use crate::strategy::family::{FAMILY, SD};
     pub(super) use crate::strategy::kind::{Offer, Reads};
     pub(super) use crate::strategy::{Domain, FastPath, Kind, Parameter, Problem, SettingError, Strategy};
     pub(super) use itertools::izip;

@@ -13,6 +13,7 @@ pub static KIND: Kind = Kind {
         "How much to explore.",
     )
     .keeping(FastPath::ALL)],
+    fast_paths: Offer::UNEVEN_LANES,
     ..Kind::with_probabilities("moss", build)
 };
 

@@ -13,6 +13,7 @@ pub static KIND: Kind = Kind {
         "The higher, the more evenly it explores.",
     )
     .keeping(FastPath::ALL)],
+    fast_paths: Offer::UNEVEN_LANES,
     ..Kind::with_probabilities("softmax", build)
 };
 

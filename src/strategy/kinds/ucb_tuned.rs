@@ -10,11 +10,13 @@ pub static KIND: Kind = Kind {
     source: "Auer, Cesa-Bianchi and Fischer (2002), Finite-time analysis of the multiarmed bandit problem",
     unit_rewards: true,
     reads: Reads::MeansAndVariances,
+    fast_paths: Offer::UNEVEN_LANES,
     ..Kind::with_probabilities("ucb-tuned", build)
 };
 
 struct Tuned {
     set: InstructionSet,
+    lanes: usize,
     radius: Radius,
     means: Grid<f64>,
     widths: Grid<f32>,
@@ -26,6 +28,7 @@ fn build(setup @ &Setup { lanes, .. }: &Setup) -> Box<dyn Probabilities> {
         setup,
         Tuned {
             set: lanes.set,
+            lanes: lanes.width,
             radius: Radius::new(1.0),
             means: lanes.grid(0.0),
             widths: lanes.grid(0.0),
@@ -49,16 +52,14 @@ impl Index for Tuned {
     }
 
     fn score(&mut self, state: &RoundState, scores: &mut [f64]) {
-        let radius = self.radius.at(self.set, state.t) as f32;
-        let variance_radius = radius * SQRT_2;
+        let radii = self.radius.by_lane(self.set, state);
         vectorized!(self.set, {
-            for (score, mean, width, variance) in
-                izip!(&mut *scores, &*self.means, &*self.widths, &*self.variances)
-            {
-                *score = mean
-                    + f64::from(
-                        radius * width * min(variance_radius.mul_add(*width, *variance), 0.25).sqrt(),
-                    );
+            for (scores, start) in izip!(scores.chunks_exact_mut(self.lanes), (0..).step_by(self.lanes)) {
+                let arm = izip!(&self.means[start..], &self.widths[start..], &self.variances[start..]);
+                for (score, radius, (mean, width, variance)) in izip!(scores, &*radii, arm) {
+                    let bound = min((radius * SQRT_2).mul_add(*width, *variance), 0.25);
+                    *score = mean + f64::from(radius * width * bound.sqrt());
+                }
             }
         });
     }

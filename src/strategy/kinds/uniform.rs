@@ -9,26 +9,42 @@ pub static KIND: Kind = Kind {
     source: "A baseline: an evenly randomised experiment",
     warm_up: 0.0,
     reads: Reads::Rewards,
+    fast_paths: Offer::UNEVEN_LANES,
     ..Kind::with_probabilities("uniform", build)
 };
 
 struct Uniform {
     arms: usize,
+    present: Vec<u32>,
     bits: RandomBits,
 }
 
 fn build(&Setup { lanes, .. }: &Setup) -> Box<dyn Probabilities> {
-    Box::new(Uniform { arms: lanes.arms, bits: RandomBits::new(lanes, Purpose::Draws, 1) })
+    Box::new(Uniform {
+        arms: lanes.arms,
+        present: (0..lanes.arms as u32).collect(),
+        bits: RandomBits::new(lanes, Purpose::Draws, 1),
+    })
 }
 
 impl Rule for Uniform {
     fn choose(&mut self, _: &RoundState, arms: &mut [u32]) {
-        izip!(arms, self.bits.draw()).for_each(|(arm, &bits)| *arm = below(bits, self.arms as u32));
+        izip!(&mut *arms, self.bits.draw())
+            .for_each(|(arm, &bits)| *arm = below(bits, self.present.len() as u32));
+        if self.present.len() < self.arms {
+            arms.iter_mut().for_each(|arm| *arm = self.present[*arm as usize]);
+        }
+    }
+
+    fn set_present(&mut self, present: &[u32]) {
+        self.present = present.into();
     }
 }
 
 impl Probabilities for Uniform {
     fn probabilities(&self, _: &RoundState, _: usize) -> Vec<f64> {
-        vec![1.0 / self.arms as f64; self.arms]
+        let mut chances = vec![0.0; self.arms];
+        self.present.iter().for_each(|&arm| chances[arm as usize] = 1.0 / self.present.len() as f64);
+        chances
     }
 }

@@ -50,8 +50,8 @@ struct Chance {
     last: Vec<(Vec<LogitBeta>, f64)>,
 }
 
-fn build(&Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Criterion> {
-    let (threshold, priors) = (strategy.value("stop_at"), strategy.priors(lanes.arms));
+fn build(setup @ &Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Criterion> {
+    let (threshold, priors) = (strategy.value("stop_at"), setup.priors());
     Box::new(Chance { threshold, priors, last: vec![(Vec::new(), 1.0); lanes.used] })
 }
 

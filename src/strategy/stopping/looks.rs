@@ -26,22 +26,46 @@ pub struct Looks {
     seen: Option<u64>,
     pub decisions: Vec<Option<Decision>>,
     /// The number of trials that have not stopped.
-    pub running: usize,
+    running: usize,
+    /// A trial whose winner leaves plays on, and may stop again.
+    winners_may_leave: bool,
+    present: Vec<u32>,
 }
 
 impl Looks {
     /// `None` for a strategy with no stopping rule.
-    pub fn new(setup @ Setup { strategy, lanes, .. }: &Setup) -> Option<Self> {
+    pub fn new(setup @ Setup { strategy, problem, lanes, .. }: &Setup) -> Option<Self> {
         Some(Self {
             criterion: (strategy.stopping_rule()?.build)(setup),
             lanes: (*lanes).clone(),
             breaks_ties_at_random: strategy.breaks_ties_at_random(),
-            first_round: strategy.value(STOP_AFTER.name) as u64,
+            // An arm that has yet to join has not been tried.
+            first_round: (strategy.value(STOP_AFTER.name) as u64).max(problem.last_join + 1),
             every: strategy.value(STOP_EVERY.name) as u64,
             seen: None,
             decisions: vec![None; lanes.used],
             running: lanes.used,
+            winners_may_leave: problem.has_turnover,
+            present: (0..lanes.arms as u32).collect(),
         })
+    }
+
+    pub fn set_present(&mut self, setup: &Setup, present: &[u32]) {
+        let (lanes, build) = (
+            &setup.lanes.with_arms(present.len()),
+            setup.strategy.stopping_rule().expect("it has looks").build,
+        );
+        self.criterion = build(&Setup { lanes, present: Some(present), ..*setup });
+        (self.present, self.seen) = (present.into(), None);
+        for decision in &mut self.decisions {
+            self.running +=
+                usize::from(decision.take_if(|decision| !present.contains(&(decision.arm as u32))).is_some());
+        }
+    }
+
+    /// Whether the rule will never be asked again.
+    pub fn have_all_ended(&self) -> bool {
+        self.running == 0 && !self.winners_may_leave
     }
 
     /// The first round after `round` at which a look could see something new.
@@ -56,9 +80,9 @@ impl Looks {
             return;
         }
         self.seen = Some(statistics.learnt);
-        let (&Lanes { arms, width, used, .. }, mut evidence) = (&self.lanes, Vec::new());
+        let (&Lanes { width, used, .. }, mut evidence) = (&self.lanes, Vec::new());
         for lane in 0..used {
-            let slots = (0..arms).map(|arm| arm * width + lane);
+            let slots = self.present.iter().map(|&arm| arm as usize * width + lane);
             // An arm with no reward yet could win or lose on its prior alone.
             if self.decisions[lane].is_some()
                 || slots.clone().any(|slot| statistics.counter.get(slot).n == 0.0)
@@ -69,7 +93,8 @@ impl Looks {
             evidence.extend(slots.map(|slot| statistics.evidence(slot)));
             let mut ties =
                 self.breaks_ties_at_random.then(|| self.lanes.key(lane).purpose(Purpose::Pick).stream());
-            if let Some(arm) = self.criterion.winner(lane, &evidence, ties.as_mut()) {
+            if let Some(place) = self.criterion.winner(lane, &evidence, ties.as_mut()) {
+                let arm = self.present[place] as usize;
                 let Tally { n, sum } = statistics.counter.get(arm * width + lane);
                 self.decisions[lane] = Some(Decision { arm, stop_round: Some(round), observed: sum / n });
                 self.running -= 1;

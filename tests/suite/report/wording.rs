@@ -255,3 +255,33 @@ fn a_folder_of_format_1_shows_no_value_under_a_new_meaning() {
     assert!(report.column("winner's bias").is_empty());
     report.both_say("the winner's bias is left out");
 }
+
+#[test]
+fn with_days_time_is_in_days_and_a_cycle_is_not_called_bias() {
+    let reported = Reported::new(
+        "trials = 50\nhorizon = 14_000\nstrategy = { name = 'test', kind = 'uniform', stop_at = 0.99, stop_after = 3_000 }
+        [environment]\narms = [0.1, 0.5]\nrounds_per_day = 1_000\nbatch = 1_000\ndelay = { mean = 500 }
+        mean_at = 'mean * pick(mod(day, 7), 1, 1, 1, 1, 1, 0.5, 0.5)'",
+    );
+    reported.both_say("14 days of 1,000 visitors, learning every day, rewards 0.5 days late on average");
+    reported.says("looks every day, first after 3 days");
+    assert_eq!(reported.cell("test", "time to decide"), "3 days");
+    reported.neither_says(&["winner's bias"]);
+    assert!(reported.figures("svg").iter().any(|svg| String::from_utf8_lossy(svg).contains(">Days<")));
+}
+
+#[test]
+fn costs_are_not_called_conversions() {
+    let reported = fixed("[0.25, 0.5]", ", better = 'lower', batch = 10", &[0, 1]);
+    reported.both_say("lower is better");
+    reported.both_say("a had the least extra cost");
+    reported.neither_says(&["conversions", "Reward in each round"]);
+    assert_eq!(reported.stored("regret_mean"), [0.0, 25.0]);
+}
+
+#[test]
+fn the_family_chosen_for_a_file_is_named() {
+    let spec = "trials = 5\nhorizon = 9\nstrategy.kind = 'thompson'
+        environment = { kind = 'log', path = 'data.csv', arm = 'a', reward = 'b' }";
+    Reported::with_data(spec, "a,b\nx,0\nx,0\nx,12\ny,0\ny,0\ny,30\n").both_say("modelled by the family");
+}

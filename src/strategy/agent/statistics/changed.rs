@@ -10,8 +10,10 @@ pub struct ArmStats {
     pub n: f64,
     pub sum: f64,
     pub mean: f64,
-    /// Kept only for a kind that reads it.
+    /// These two are kept only for a kind that reads them.
     pub variance: f64,
+    /// How many of the rewards were not 0.
+    pub payments: f64,
 }
 
 #[derive(Clone)]
@@ -20,6 +22,7 @@ pub struct ChangedArms {
     pub sum: Row<f64>,
     pub mean: Row<f64>,
     pub variance: Row<f64>,
+    pub payments: Row<f64>,
     pub slots: Row<u32>,
     pub set: InstructionSet,
     pub width: usize,
@@ -36,6 +39,7 @@ impl ChangedArms {
             sum: zeros,
             mean: zeros,
             variance: zeros,
+            payments: zeros,
             slots,
             set,
             width,
@@ -56,6 +60,7 @@ impl ChangedArms {
             sum: self.sum[lane],
             mean: self.mean[lane],
             variance: self.variance[lane],
+            payments: self.payments[lane],
         }
     }
 

@@ -1,19 +1,21 @@
 //! What a strategy has learnt about each arm, and the ways in which it forgets.
 
 mod changed;
+mod extras;
+mod late;
 mod tallies;
-mod variances;
 
 pub use changed::{ArmStats, ChangedArms};
-pub use tallies::{Counter, Tally, TallyGrid};
+pub use late::LateReward;
+pub use tallies::{BatchTotals, Counter, Tally, TallyGrid};
 
 use super::Setup;
 use crate::simd::math::max;
 use crate::simd::{Grid, Ring, Row, vectorized};
-use crate::strategy::Forgetting;
+use crate::strategy::{FastPath, Forgetting};
+use extras::Extras;
 use itertools::izip;
 use tallies::average;
-use variances::Variances;
 
 /// A discounted count stops here, so that an index which divides by it stays finite.
 const LEAST_COUNT: f64 = 1e-30;
@@ -21,11 +23,14 @@ const LEAST_COUNT: f64 = 1e-30;
 pub struct Statistics {
     /// Counts every reward learnt, however long ago.
     pub counter: Counter,
+    /// The number of those. Where it differs between lanes, this and t are the round, which is never less.
     pub learnt: u64,
     pub t: f64,
+    /// Each lane's own t, where the plan has uneven lanes.
+    pub lane_t: Option<Box<Row<f64>>>,
     initial: f64,
     fading: Fading,
-    variances: Variances,
+    extras: Extras,
     scratch: Box<ChangedArms>,
 }
 
@@ -47,8 +52,8 @@ struct Window {
 }
 
 impl Statistics {
-    pub(super) fn new(setup @ Setup { strategy, problem, lanes, .. }: &Setup) -> Self {
-        let initial = strategy.initial();
+    pub(super) fn new(setup @ Setup { strategy, problem, plan, lanes, .. }: &Setup) -> Self {
+        let initial = strategy.initial(problem);
         let fading = match strategy.forgetting() {
             Forgetting::Never => Fading::Never,
             Forgetting::Window(length) => {
@@ -69,7 +74,8 @@ impl Statistics {
             }
         };
         let (counter, scratch) = (Counter::new(lanes), ChangedArms::new(lanes));
-        Self { counter, learnt: 0, t: 0.0, initial, fading, variances: Variances::new(setup), scratch }
+        let lane_t = plan.takes(FastPath::UnevenLanes).then(|| Box::new(Row::of(0.0)));
+        Self { counter, learnt: 0, t: 0.0, lane_t, initial, fading, extras: Extras::new(setup), scratch }
     }
 
     /// The tallies of the rewards that have not left the window, and of all rewards.
@@ -89,7 +95,12 @@ impl Statistics {
             Fading::StepSize { means, .. } => faded(self.counter.get(slot).n, means[slot]),
             Fading::Discount { counts, means, .. } => faded(counts[slot], means[slot]),
         };
-        ArmStats { n, sum, mean, variance: self.variances.get(slot, n, mean) }
+        let (variance, payments) = self.extras.get(slot, n, mean);
+        ArmStats { n, sum, mean, variance, payments }
+    }
+
+    pub fn width(&self) -> usize {
+        self.scratch.width
     }
 
     pub fn forgets(&self) -> bool {
@@ -116,12 +127,12 @@ impl Statistics {
         rewards: &Row<f64>,
         mut refresh: impl FnMut(&ChangedArms),
     ) {
-        let (variances, changed) = (&mut self.variances, &mut *self.scratch);
+        let (extras, changed) = (&mut self.extras, &mut *self.scratch);
         self.learnt += 1;
         self.t += 1.0;
         self.counter.count(slots, rewards);
         match &mut self.fading {
-            Fading::Never => refresh(variances.update(1.0, rewards, &mut self.counter.held)),
+            Fading::Never => refresh(extras.update(1.0, rewards, &mut self.counter.held)),
             Fading::Window(window) => {
                 let Window { length, last_kept, tallies, slots: old_slots, rewards: old_rewards } =
                     &mut **window;
@@ -129,7 +140,7 @@ impl Statistics {
                     let (slots, rewards) =
                         (old_slots.get(self.learnt - *length), old_rewards.get(self.learnt - *length));
                     tallies.forget(slots, rewards, self.initial);
-                    refresh(variances.update(-1.0, rewards, &mut tallies.held));
+                    refresh(extras.update(-1.0, rewards, &mut tallies.held));
                     self.t -= 1.0;
                 }
                 let (slots, rewards) = match self.learnt <= *last_kept {
@@ -137,10 +148,10 @@ impl Statistics {
                     false => (slots, rewards),
                 };
                 tallies.count(slots, rewards);
-                refresh(variances.update(1.0, rewards, &mut tallies.held));
+                refresh(extras.update(1.0, rewards, &mut tallies.held));
             }
             Fading::StepSize { step, means } => {
-                changed.clone_from(variances.update(1.0, rewards, &mut self.counter.held));
+                changed.clone_from(extras.update(1.0, rewards, &mut self.counter.held));
                 for lane in changed.lanes() {
                     let mean = &mut means[slots[lane] as usize];
                     *mean += *step * (rewards[lane] - *mean);
@@ -154,6 +165,10 @@ impl Statistics {
                     counts
                         .iter_mut()
                         .for_each(|n| *n = if *n > 0.0 { max(*n * factor, LEAST_COUNT) } else { 0.0 });
+                    extras
+                        .payments()
+                        .iter_mut()
+                        .for_each(|count| *count = if *count > LEAST_COUNT { *count * factor } else { 0.0 });
                 });
                 changed.slots = *slots;
                 for lane in changed.lanes() {
@@ -161,18 +176,27 @@ impl Statistics {
                     (*n, *mean) = (*n + 1.0, rewards[lane] + (*mean - rewards[lane]) * (*n / (*n + 1.0)));
                     (changed.n[lane], changed.mean[lane]) = (*n, *mean);
                 }
-                variances.update(1.0, rewards, changed);
+                extras.update(1.0, rewards, changed);
                 self.t = (self.t - 1.0) * *factor + 1.0;
                 self.each_arm(refresh);
             }
         }
     }
 
-    /// Adds `rounds` rewards in each lane at once. Only a strategy that never forgets can.
-    pub(super) fn add_batch(&mut self, rounds: u64, tallies: &TallyGrid) {
+    /// Adds many rewards at once. Only a strategy that never forgets can.
+    pub(super) fn add_batch(&mut self, tallies: &TallyGrid, payments: &[f64]) {
         self.counter.add_batch(tallies);
-        self.learnt += rounds;
-        self.t = self.learnt as f64;
+        if let Some(lane_t) = &mut self.lane_t {
+            for counts in tallies.n.chunks_exact(self.scratch.width) {
+                izip!(&mut ***lane_t, counts).for_each(|(t, n)| *t += n);
+            }
+        }
+        izip!(self.extras.payments(), payments).for_each(|(count, more)| *count += more);
+    }
+
+    /// For rewards that were not added a row at a time.
+    pub(super) fn set_learnt(&mut self, learnt: u64) {
+        (self.learnt, self.t) = (learnt, learnt as f64);
     }
 
     /// Tells `refresh` of every arm.
@@ -202,7 +226,7 @@ impl Statistics {
                 }
                 changed.lanes().for_each(|lane| changed.slots[lane] = (start + lane) as u32);
             });
-            refresh(self.variances.read(changed));
+            refresh(self.extras.read(changed));
         }
     }
 }

@@ -53,6 +53,17 @@ impl TallyGrid {
     }
 }
 
+/// The rewards of a batch drawn whole, or of a part of one.
+pub struct BatchTotals {
+    /// How many rewards they add to a lane, where that is the same in every lane.
+    pub rewards: u64,
+    pub tallies: TallyGrid,
+    /// For revenue, each slot's number of rewards that are not 0.
+    pub payments: Vec<f64>,
+    /// For a rule that needs them, each slot's probability of being pulled at the time.
+    pub propensities: Vec<f64>,
+}
+
 /// Most lanes pull the arm that they pulled last. So that arm's tally is held in a row, where vectors
 /// can add to it, and goes back to the grid only when the lane moves on.
 pub struct Counter {
@@ -81,7 +92,20 @@ impl Counter {
         );
     }
 
-    /// Takes those rewards back. Where only 0s or only 1s are left, no rounding is left with them.
+    /// Adds each reward that is not NaN to its slot's sum, and `count` to that slot's n.
+    pub(super) fn add_some(&mut self, slots: &Row<u32>, rewards: &Row<f64>, count: f64, initial: f64) {
+        self.change(
+            slots,
+            rewards,
+            #[inline(always)]
+            move |n, sum, reward| {
+                let (n, sum) = if reward.is_nan() { (n, sum) } else { (n + count, sum + reward) };
+                (n, sum, average(n, sum, initial))
+            },
+        );
+    }
+
+    /// Takes counted rewards back. Where only 0s or only 1s are left, no rounding is left with them.
     pub(super) fn forget(&mut self, slots: &Row<u32>, rewards: &Row<f64>, initial: f64) {
         self.change(
             slots,
@@ -137,11 +161,19 @@ impl Counter {
 
     /// Adds a tally to every slot.
     pub fn add_batch(&mut self, more: &TallyGrid) {
+        self.edit(|TallyGrid { n, sum, .. }| {
+            for (totals, more) in [(n, &more.n), (sum, &more.sum)] {
+                totals.iter_mut().zip(&**more).for_each(|(total, more)| *total += more);
+            }
+        });
+    }
+
+    /// Changes any of the slots.
+    pub(super) fn edit(&mut self, change: impl FnOnce(&mut TallyGrid)) {
         self.all();
-        let (TallyGrid { n, sum, width }, held) = (&mut self.grid, &mut *self.held);
-        for (totals, more, row) in [(n, &more.n, &mut held.n), (sum, &more.sum, &mut held.sum)] {
-            totals.iter_mut().zip(&**more).for_each(|(total, more)| *total += more);
-            gather(totals, &held.slots[..*width], &mut **row);
-        }
+        change(&mut self.grid);
+        let held = &mut *self.held;
+        gather(&self.grid.n, &held.slots[..held.width], &mut *held.n);
+        gather(&self.grid.sum, &held.slots[..held.width], &mut *held.sum);
     }
 }

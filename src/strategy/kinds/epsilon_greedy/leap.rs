@@ -2,10 +2,11 @@
 
 use super::Epsilon;
 use crate::random::{Stream, open_uniform, wait};
+use crate::strategy::agent::Setup;
 use crate::strategy::agent::with_exploration;
 use crate::strategy::argmax::one_hot;
+use crate::strategy::best_of;
 use crate::strategy::{LeapSupport, Leaper, LeapingTrial, Line};
-use crate::strategy::{Strategy, best_of};
 use rand::RngExt;
 
 /// Reading a round inside a mixed span costs about as much as stepping 300 rounds for each arm,
@@ -24,8 +25,8 @@ struct GreedyLeaper {
 }
 
 impl GreedyLeaper {
-    fn boxed(strategy: &Strategy, _: usize) -> Box<dyn Leaper> {
-        let (initial, at_random) = (strategy.initial(), strategy.breaks_ties_at_random());
+    fn boxed(setup @ &Setup { strategy, .. }: &Setup) -> Box<dyn Leaper> {
+        let (initial, at_random) = (strategy.initial(setup.problem), strategy.breaks_ties_at_random());
         Box::new(Self { epsilon: Epsilon::of(strategy), initial, at_random, eager: false })
     }
 

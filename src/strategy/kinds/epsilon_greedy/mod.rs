@@ -6,6 +6,7 @@ mod leap;
 use super::prelude::*;
 use crate::random::RandomBits;
 use crate::simd::{Argmax, MAX_WIDTH};
+use crate::strategy::FastPath::{CachedLeader, F32, FusedRounds, Leaps, TiedLeaders, WholeBatches};
 use crate::strategy::agent::{Exploration, with_exploration};
 use crate::strategy::argmax::{Leaders, argmax_probabilities};
 use crate::strategy::fused::{Kernel, KernelSetup, kernel};
@@ -22,13 +23,14 @@ pub static KIND: Kind = Kind {
             Unset("none"),
             "If set, the share of the rounds that explore is min(epsilon, decay / t).",
         )
-        .keeping(FastPath::ALL),
+        .keeping(&[Leaps, WholeBatches, FusedRounds, CachedLeader, TiedLeaders, F32]),
     ],
     leap: Some(leap::LEAP),
     fast_paths: &[
         Offer::always(FastPath::FusedRounds),
         Offer::always(FastPath::F32),
         Offer::always(FastPath::CachedLeader),
+        Offer::always(FastPath::UnevenLanes),
         Offer { path: FastPath::TiedLeaders, least_arms: 65 },
     ],
     ..Kind::with_probabilities("epsilon-greedy", build)
@@ -135,7 +137,7 @@ impl Rule for Greedy {
 
 impl Probabilities for Greedy {
     fn probabilities(&self, state: &RoundState, lane: usize) -> Vec<f64> {
-        let means = (0..self.draws.arms).map(|arm| state.statistics.arm(arm * self.width + lane).mean);
+        let means = (0..self.draws.arms).map(|arm| state.stats(arm * self.width + lane).mean);
         with_exploration(
             self.draws.epsilon.at(state.t),
             argmax_probabilities(means, self.draws.breaks_ties_at_random),

@@ -1,7 +1,6 @@
 //! A formula's random draws.
 
-use super::node::Operand;
-use crate::expression::Draw;
+use crate::expression::{Draw, Operand};
 use crate::random::{Betas, Lanes, Normals, Proposal, Purpose, RandomBits, SmallShapes};
 use crate::simd::math::{exp, max, min, uniform};
 use crate::simd::{InstructionSet, vectorized};

@@ -1,10 +1,9 @@
 //! A compiled formula: a tree whose every node works on all its lanes at once.
 
 use super::draws::Sampler;
-use crate::expression::Function;
-use crate::simd::{Grid, InstructionSet, Row, vectorized};
+use crate::expression::{Function, Operand, pick};
+use crate::simd::{Grid, InstructionSet, Row};
 use crate::strategy::agent::ChangedArms;
-use itertools::izip;
 
 pub enum FormulaNode {
     Number(f64),
@@ -16,18 +15,13 @@ pub enum FormulaNode {
     Kept(Box<FormulaNode>, Grid<f64>),
     /// The grid is empty where the arguments are the same for every slot.
     Call(Function, Vec<FormulaNode>, Grid<f64>),
+    Pick(Vec<FormulaNode>, Grid<f64>),
     Draw(Box<Sampler>, Vec<FormulaNode>, Grid<f64>),
-}
-
-#[derive(Clone, Copy)]
-pub enum Operand<'a> {
-    One(f64),
-    Many(&'a [f64]),
 }
 
 /// What the leaves stand for.
 pub struct Round<'a> {
-    pub t: f64,
+    pub t: Operand<'a>,
     pub best_means: &'a [f64],
     pub changed: Option<&'a ChangedArms>,
 }
@@ -36,13 +30,13 @@ impl FormulaNode {
     pub fn refresh(&mut self, changed: &ChangedArms) {
         match self {
             Self::Kept(part, values) => {
-                let round = Round { t: f64::NAN, best_means: &[], changed: Some(changed) };
+                let round = Round { t: Operand::One(f64::NAN), best_means: &[], changed: Some(changed) };
                 match part.evaluate(changed.set, &round) {
                     Operand::Many(row) => changed.store(values, row),
                     Operand::One(number) => changed.store(values, &*Row::of(number)),
                 }
             }
-            Self::Call(_, arguments, _) | Self::Draw(_, arguments, _) => {
+            Self::Call(_, arguments, _) | Self::Pick(arguments, _) | Self::Draw(_, arguments, _) => {
                 arguments.iter_mut().for_each(|argument| argument.refresh(changed));
             }
             _ => {}
@@ -56,17 +50,18 @@ impl FormulaNode {
         };
         match self {
             Self::Number(number) => Operand::One(*number),
-            Self::T => Operand::One(round.t),
+            Self::T => round.t,
             Self::BestMean => Operand::Many(round.best_means),
             Self::ArmStats(row) => Operand::Many(round.changed.map_or(&[], *row)),
             Self::Kept(_, values) => Operand::Many(values),
-            Self::Call(function, arguments, values) => match pair(arguments) {
-                [Operand::One(a), Operand::One(b)] => Operand::One(function.apply(a, b)),
-                [a, b] => {
-                    apply(set, *function, a, b, values);
-                    Operand::Many(values)
-                }
-            },
+            Self::Call(function, arguments, values) => {
+                let [a, b] = pair(arguments);
+                function.evaluate(set, a, b, values)
+            }
+            Self::Pick(arguments, values) => pick(
+                &arguments.iter_mut().map(|argument| argument.evaluate(set, round)).collect::<Vec<_>>(),
+                values,
+            ),
             Self::Draw(sampler, arguments, values) => {
                 sampler.draw(set, pair(arguments), values);
                 Operand::Many(values)
@@ -76,46 +71,14 @@ impl FormulaNode {
 
     /// The values that were last worked out.
     pub fn values(&self) -> &[f64] {
-        if let Self::Kept(_, values) | Self::Call(.., values) | Self::Draw(.., values) = self {
+        if let Self::Kept(_, values)
+        | Self::Call(.., values)
+        | Self::Pick(_, values)
+        | Self::Draw(.., values) = self
+        {
             values
         } else {
             &[]
-        }
-    }
-}
-
-fn apply(set: InstructionSet, function: Function, a: Operand, b: Operand, values: &mut [f64]) {
-    // Naming each function lets the compiler make a vector loop of it.
-    macro_rules! loops {
-        ($($name:ident)+) => {
-            match function {
-                $(Function::$name => vectorized!(set, {
-                    map(a, b, values, #[inline(always)] |a, b| Function::$name.apply(a, b))
-                }),)+
-            }
-        };
-    }
-    loops!(Add Subtract Multiply Divide Power Negate Sqrt Ln Exp Abs Ceil Floor Min Max Kl);
-}
-
-#[inline(always)]
-fn map(a: Operand, b: Operand, values: &mut [f64], function: impl Fn(f64, f64) -> f64) {
-    match (a, b) {
-        (Operand::One(a), Operand::One(b)) => values.fill(function(a, b)),
-        (Operand::Many(a), Operand::One(b)) => {
-            for (value, &a) in izip!(values, a) {
-                *value = function(a, b)
-            }
-        }
-        (Operand::One(a), Operand::Many(b)) => {
-            for (value, &b) in izip!(values, b) {
-                *value = function(a, b)
-            }
-        }
-        (Operand::Many(a), Operand::Many(b)) => {
-            for (value, &a, &b) in izip!(values, a, b) {
-                *value = function(a, b)
-            }
         }
     }
 }

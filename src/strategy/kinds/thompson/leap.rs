@@ -7,8 +7,9 @@
 
 use crate::probability::{LogitBeta, logistic};
 use crate::random::{Stream, exponential, logit_of_beta, open_uniform, wait};
+use crate::strategy::agent::Setup;
+use crate::strategy::best_of;
 use crate::strategy::{LeapSupport, Leaper, LeapingTrial, Line};
-use crate::strategy::{Strategy, best_of};
 
 /// The limit on an arm's bound. A bound is used as a probability, so it must be below 1. The margin keeps it
 /// cheap to sample, by rejection, a draw that does not cross the threshold.
@@ -40,9 +41,10 @@ struct LeapPlan {
 }
 
 impl ThompsonLeaper {
-    fn boxed(strategy: &Strategy, arms: usize) -> Box<dyn Leaper> {
+    fn boxed(setup: &Setup) -> Box<dyn Leaper> {
+        let arms = setup.problem.arms;
         let draws = vec![0.0; arms];
-        Box::new(Self { priors: strategy.priors(arms), eager: false, plan: None, rings: Vec::new(), draws })
+        Box::new(Self { priors: setup.priors(), eager: false, plan: None, rings: Vec::new(), draws })
     }
 
     fn shapes(&self, trial: &dyn LeapingTrial, arm: usize) -> (f64, f64) {

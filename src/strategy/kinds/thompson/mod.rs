@@ -1,8 +1,14 @@
-//! Thompson sampling with Beta posteriors.
+//! Thompson sampling with Beta posteriors. The other files have its leap, and its other families.
 
+mod gamma;
 mod leap;
+mod pool;
+mod revenue;
+mod student;
 
+use super::gaussian_thompson;
 use super::prelude::*;
+use crate::environment::Model;
 use crate::probability::{LogitBeta, chances_of_being_best};
 use crate::random::{Betas, Lanes, Proposal, SmallShapes};
 use crate::simd::{MAX_WIDTH, Score, gather};
@@ -18,6 +24,7 @@ pub static KIND: Kind = Kind {
     rule: "the largest draw from Beta({prior_alpha} + successes, {prior_beta} + failures)",
     source: "Thompson (1933), On the likelihood that one unknown probability exceeds another",
     parameters: &[
+        FAMILY,
         PRIOR_ALPHA,
         PRIOR_BETA,
         Parameter::new(
@@ -33,9 +40,39 @@ pub static KIND: Kind = Kind {
     reads: Reads::Successes,
     complete,
     leap: Some(leap::LEAP),
-    fast_paths: &[Offer::always(FastPath::F32)],
+    fast_paths: &[Offer::always(FastPath::F32), Offer::always(FastPath::UnevenLanes)],
+    families: &[
+        (Model::Gaussian, &GAUSSIAN),
+        (Model::Poisson, &gamma::POISSON),
+        (Model::Exponential, &gamma::EXPONENTIAL),
+        (Model::Revenue, &revenue::KIND),
+        (Model::Student, &student::KIND),
+    ],
     ..Kind::with_probabilities("thompson", build)
 };
+
+static GAUSSIAN: Kind = Kind {
+    rule: "the largest draw from Normal(mean, {sd} / sqrt(n))",
+    parameters: &[FAMILY, SD],
+    fast_paths: Offer::UNEVEN_LANES,
+    ..Kind::with_probabilities("thompson", gaussian_thompson::build)
+};
+
+impl Betas {
+    /// Gives the changed arms these shapes, which are at least 1.
+    #[inline(always)]
+    fn reshape(&mut self, changed: &ChangedArms, shapes: impl Fn(ArmStats) -> (f64, f64)) {
+        changed.update(
+            [&mut self.alpha, &mut self.beta],
+            #[inline(always)]
+            |stats, _| {
+                let (a, b) = shapes(stats);
+                let Proposal { alpha, beta } = Proposal::new(a, b);
+                [alpha, beta]
+            },
+        );
+    }
+}
 
 /// Up to this count, the rounding of `f32` is small beside the spread of a posterior.
 const MOST_COUNT_IN_F32: f64 = (1 << 24) as f64;
@@ -72,8 +109,8 @@ struct Priors {
     rows: [[f64; MAX_WIDTH]; 2],
 }
 
-fn build(setup @ &Setup { strategy, plan, lanes, t, .. }: &Setup) -> Box<dyn Probabilities> {
-    let pairs = strategy.priors(lanes.arms);
+fn build(setup @ &Setup { plan, lanes, t, .. }: &Setup) -> Box<dyn Probabilities> {
+    let pairs = setup.priors();
     let last_t_in_f32 = MOST_COUNT_IN_F32 - pairs.iter().map(|[a, b]| a + b).fold(0.0, max);
     let is_in_f32 = plan.takes(FastPath::F32) && t <= last_t_in_f32;
     Box::new(Thompson {
@@ -120,7 +157,7 @@ impl Priors {
     fn posterior(&self, state: &RoundState, slot: usize) -> (f64, f64) {
         let [a, b] =
             self.grids.as_ref().map_or([self.rows[0][0], self.rows[1][0]], |[a, b]| [a[slot], b[slot]]);
-        posterior(state.statistics.arm(slot), a, b)
+        posterior(state.stats(slot), a, b)
     }
 }
 

@@ -2,9 +2,10 @@
 //! bound on the other arms' indices.
 
 use crate::random::Stream;
+use crate::strategy::agent::Setup;
 use crate::strategy::agent::ln_t;
 use crate::strategy::{LeapSupport, Leaper, LeapingTrial, Line};
-use crate::strategy::{Strategy, Tally, best_of};
+use crate::strategy::{Tally, best_of};
 
 /// The most runs of the leader that are played before the ceiling is computed again.
 const RUNS_PER_CEILING: usize = 8;
@@ -21,7 +22,7 @@ struct Ucb {
 }
 
 impl Ucb {
-    fn boxed(strategy: &Strategy, _: usize) -> Box<dyn Leaper> {
+    fn boxed(&Setup { strategy, .. }: &Setup) -> Box<dyn Leaper> {
         Box::new(Self {
             c: strategy.value("c"),
             at_random: strategy.breaks_ties_at_random(),

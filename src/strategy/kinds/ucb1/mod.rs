@@ -6,6 +6,7 @@
 mod fused;
 mod leap;
 mod tree;
+mod uneven;
 
 use super::prelude::*;
 use crate::environment::Rewards;
@@ -27,6 +28,7 @@ pub static KIND: Kind = Kind {
     fast_paths: &[
         Offer::always(FastPath::FusedRounds),
         Offer::always(FastPath::F32),
+        Offer::always(FastPath::UnevenLanes),
         Offer { path: FastPath::Tree, least_arms: 257 },
     ],
     ..Kind::with_probabilities("ucb1", build)
@@ -48,7 +50,9 @@ struct Ucb1<T> {
 
 fn build(setup @ &Setup { strategy, problem, plan, t, .. }: &Setup) -> Box<dyn Probabilities> {
     let last_t = if strategy.value("c") <= MOST_C_IN_F32 { LAST_T_IN_F32 } else { 0.0 };
-    if plan.takes(FastPath::Tree) {
+    if plan.takes(FastPath::UnevenLanes) {
+        uneven::build(setup)
+    } else if plan.takes(FastPath::Tree) {
         Box::new(tree::Ucb1InTrees::new(setup))
     } else if plan.takes(FastPath::F32) && t <= last_t && problem.rewards != Rewards::Any {
         build_in::<f32>(setup, last_t)

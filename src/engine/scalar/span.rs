@@ -4,6 +4,7 @@ use crate::random::{StreamKey, Urn};
 use rand::seq::SliceRandom;
 
 /// How a span's pulls are ordered.
+#[derive(Clone, Copy)]
 pub enum Order<'a> {
     /// Uniformly at random.
     Random,
@@ -24,19 +25,16 @@ pub fn cycle(arms: &[usize], shuffled: bool, key: StreamKey, number: u64) -> Vec
 pub struct Span<'a> {
     order: Order<'a>,
     key: StreamKey,
-    /// Each arm's pulls and successes in the whole span.
-    totals: (&'a [u64], &'a [u64]),
+    /// Each arm's pulls in the whole span.
+    totals: &'a [u64],
     pull_order: Option<Urn>,
-    /// Each arm's failures and successes, in the order of its pulls.
-    rewards: Vec<Option<Urn>>,
     /// Each arm's pulls up to the place reached.
     pub pulls: Vec<u64>,
 }
 
 impl<'a> Span<'a> {
-    pub fn new(order: Order<'a>, key: StreamKey, pulls: &'a [u64], wins: &'a [u64]) -> Self {
-        let rewards = pulls.iter().map(|_| None).collect();
-        Self { order, key, totals: (pulls, wins), pull_order: None, rewards, pulls: vec![0; pulls.len()] }
+    pub fn new(order: Order<'a>, key: StreamKey, totals: &'a [u64]) -> Self {
+        Self { order, key, totals, pull_order: None, pulls: vec![0; totals.len()] }
     }
 
     /// Moves on until `position` rounds are played, and gives the arm of the last.
@@ -44,7 +42,7 @@ impl<'a> Span<'a> {
         match self.order {
             Order::Random => {
                 let urn =
-                    self.pull_order.get_or_insert_with(|| Urn::new(self.totals.0, self.key.child(u64::MAX)));
+                    self.pull_order.get_or_insert_with(|| Urn::new(self.totals, self.key.child(u64::MAX)));
                 let arm = urn.advance(position);
                 self.pulls.copy_from_slice(urn.drawn());
                 arm
@@ -60,13 +58,5 @@ impl<'a> Span<'a> {
                 cycle[place]
             }
         }
-    }
-
-    /// An arm's last reward, and its successes, up to the place reached.
-    pub fn rewards(&mut self, arm: usize) -> (f64, u64) {
-        let (pulls, wins) = (self.totals.0[arm], self.totals.1[arm]);
-        let urn = self.rewards[arm]
-            .get_or_insert_with(|| Urn::new(&[pulls - wins, wins], self.key.child(arm as u64)));
-        (urn.advance(self.pulls[arm]) as f64, urn.drawn()[1])
     }
 }

@@ -1,7 +1,10 @@
 //! The upper quantile of each arm's Beta posterior.
 
+mod unbounded;
+
 use super::prelude::*;
 use super::thompson::{PRIOR_ALPHA, PRIOR_BETA, posterior};
+use crate::environment::Model;
 use crate::probability::{LogitBeta, NormalQuantile};
 use crate::simd::{MAX_WIDTH, Mask, lanes_in};
 use crate::strategy::agent::Linearization;
@@ -10,7 +13,14 @@ use std::collections::HashMap;
 pub static KIND: Kind = Kind {
     rule: "the largest quantile of order 1 − 1 / (t + 1) of Beta({prior_alpha} + successes, {prior_beta} + failures)",
     source: "Kaufmann, Cappé and Garivier (2012), On Bayesian upper confidence bounds for bandit problems",
-    parameters: &[PRIOR_ALPHA, PRIOR_BETA],
+    parameters: &[FAMILY, PRIOR_ALPHA, PRIOR_BETA],
+    families: &[
+        (Model::Gaussian, &unbounded::GAUSSIAN),
+        (Model::Poisson, &unbounded::POISSON_OR_EXPONENTIAL),
+        (Model::Exponential, &unbounded::POISSON_OR_EXPONENTIAL),
+        (Model::Revenue, &unbounded::REVENUE),
+        (Model::Student, &unbounded::STUDENT),
+    ],
     warm_up: 0.0,
     unit_rewards: true,
     reads: Reads::Successes,
@@ -34,11 +44,11 @@ struct BayesUcb {
     solved: HashMap<[u64; 2], (f64, f64)>,
 }
 
-fn build(setup @ &Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Probabilities> {
+fn build(setup @ &Setup { lanes, .. }: &Setup) -> Box<dyn Probabilities> {
     let index = BayesUcb {
         set: lanes.set,
         width: lanes.width,
-        prior: strategy.priors(1)[0],
+        prior: setup.priors()[0],
         linearization: Linearization::default(),
         normal: NormalQuantile::default(),
         values: lanes.grid(0.0),
@@ -90,7 +100,7 @@ impl Index for BayesUcb {
         );
     }
 
-    fn expires(&mut self, t: f64) -> bool {
+    fn expires(&mut self, &RoundState { t, .. }: &RoundState) -> bool {
         let moves = self.linearization.moves_for(libm::log1p(t));
         if moves {
             self.normal = NormalQuantile::new(self.linearization.level);
@@ -116,7 +126,7 @@ impl Index for BayesUcb {
         for lane in lanes_in(contested) {
             for slot in (lane..scores.len()).step_by(width) {
                 if self.errors[slot] > 0.0 && scores[slot] + self.errors[slot] >= floors[lane] {
-                    self.solve(slot, state.statistics.arm(slot));
+                    self.solve(slot, state.stats(slot));
                     scores[slot] = offset.mul_add(self.slopes[slot], self.values[slot]);
                 }
             }

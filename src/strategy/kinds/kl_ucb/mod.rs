@@ -1,39 +1,46 @@
 //! The upper confidence bound of the Bernoulli divergence.
 
+mod levels;
+mod unbounded;
+
 use super::prelude::*;
+use crate::environment::Model;
 use crate::simd::math::{exp_m1_f32, ln, ln_1p_f32};
 use crate::simd::{Linear, MAX_WIDTH};
-use crate::strategy::agent::{Linearization, ln_t};
+use levels::Levels;
+
+const RULE: &str = "the largest q with n kl(mean, q) ≤ ln t + {c} ln ln max(t, e)";
+const C: Parameter =
+    Parameter::number("c", Bounds::real(0.0, 1e6), Number(0.0), "The weight of the ln ln t term.")
+        .keeping(FastPath::ALL);
 
 pub static KIND: Kind = Kind {
-    rule: "the largest q with n kl(mean, q) ≤ ln t + {c} ln ln max(t, e)",
+    rule: RULE,
     source: "Garivier and Cappé (2011), The KL-UCB algorithm for bounded stochastic bandits and beyond",
-    parameters: &[Parameter::number(
-        "c",
-        Bounds::real(0.0, 1e6),
-        Number(0.0),
-        "The weight of the ln ln t term.",
-    )
-    .keeping(FastPath::ALL)],
+    parameters: &[FAMILY, C],
+    families: &[
+        (Model::Gaussian, &unbounded::GAUSSIAN),
+        (Model::Poisson, &unbounded::POISSON_OR_EXPONENTIAL),
+        (Model::Exponential, &unbounded::POISSON_OR_EXPONENTIAL),
+    ],
     unit_rewards: true,
+    fast_paths: Offer::UNEVEN_LANES,
     ..Kind::with_probabilities("kl-ucb", build)
 };
 
 /// Arms are ranked by -ln(1 - q), which tells bounds apart however near 1 they are.
 struct KlUcb {
     set: InstructionSet,
-    c: f64,
-    linearization: Linearization,
+    levels: Levels,
     values: Grid<f64>,
     slopes: Grid<f64>,
     scan: Scan,
 }
 
-fn build(setup @ &Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Probabilities> {
+fn build(setup @ &Setup { lanes, .. }: &Setup) -> Box<dyn Probabilities> {
     Box::new(KlUcb {
         set: lanes.set,
-        c: strategy.value("c"),
-        linearization: Linearization::default(),
+        levels: Levels::new(setup),
         values: lanes.grid(0.0),
         slopes: lanes.grid(0.0),
         scan: Scan::new(setup, Purpose::Ties),
@@ -81,12 +88,12 @@ impl Bound {
 
 impl Rule for KlUcb {
     fn refresh(&mut self, changed: &ChangedArms) {
-        let level = self.linearization.level;
+        let levels = &self.levels.solved;
         let [ys, paces] = vectorized!(self.set, {
             let ([mut ys, mut paces], mut bounds) = ([[0.0; MAX_WIDTH]; 2], [[0.0; MAX_WIDTH]; 3]);
             let lanes = changed.lanes();
             for lane in lanes.clone() {
-                let bound = Bound::new(changed.stats(lane), level);
+                let bound = Bound::new(changed.stats(lane), levels[lane]);
                 (bounds[0][lane], bounds[1][lane], bounds[2][lane]) = (bound.p, bound.rest, bound.room);
                 ys[lane] = bound.first_guess();
             }
@@ -102,6 +109,7 @@ impl Rule for KlUcb {
             [&mut self.values, &mut self.slopes],
             #[inline(always)]
             |ArmStats { n, mean, .. }, lane| {
+                let level = levels[lane];
                 let (y, slope) = if level > 0.0 {
                     (f64::from(ys[lane]), f64::from(paces[lane]) / max(n, level / MOST_ROOM))
                 } else {
@@ -112,22 +120,19 @@ impl Rule for KlUcb {
         );
     }
 
-    fn expires(&mut self, t: f64) -> bool {
-        let log = ln_t(t);
-        self.linearization.moves_for(if self.c > 0.0 { log + self.c * ln_t(log) } else { log })
+    fn expires(&mut self, state: &RoundState) -> bool {
+        self.levels.move_for(state)
     }
 
     fn choose(&mut self, _: &RoundState, arms: &mut [u32]) {
-        let scores =
-            Linear { values: &self.values, slopes: &self.slopes, distance: self.linearization.offset };
+        let scores = Linear { values: &self.values, slopes: &self.slopes, distance: self.levels.offset() };
         self.scan.pick(scores, arms);
     }
 }
 
 impl Probabilities for KlUcb {
     fn probabilities(&self, _: &RoundState, lane: usize) -> Vec<f64> {
-        let scores =
-            Linear { values: &self.values, slopes: &self.slopes, distance: self.linearization.offset };
+        let scores = Linear { values: &self.values, slopes: &self.slopes, distance: self.levels.offset() };
         self.scan.probabilities(scores, lane)
     }
 }
@@ -143,7 +148,7 @@ mod tests {
         for (mean, n, level) in
             itertools::iproduct!(means, [1.0, 2.0, 7.0, 50.0, 1e3, 1e5, 1e8], [0.7, 5.0, 25.0])
         {
-            let bound = Bound::new(ArmStats { n, sum: n * mean, mean, variance: 0.0 }, level);
+            let bound = Bound::new(ArmStats { n, sum: n * mean, mean, variance: 0.0, payments: 0.0 }, level);
             let y = (0..3).fold(bound.first_guess(), |y, _| bound.improve(y).0);
             let ours = mean - (1.0 - mean) * f64::from(-y).exp_m1();
             let halve = |(low, high): (f64, f64), _| {

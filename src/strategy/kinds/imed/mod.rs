@@ -1,16 +1,29 @@
 //! Indexed minimum empirical divergence.
 
+mod unbounded;
+
 use super::prelude::*;
+use crate::environment::Model;
 use crate::simd::math::ln;
 use crate::simd::{MAX_WIDTH, lane_max};
 
+const RULE: &str =
+    "the smallest n kl(mean, best mean) + ln n, where scores within 1e-6 × max(1, |score|) tie";
+
 pub static KIND: Kind = Kind {
-    rule: "the smallest n kl(mean, best mean) + ln n, where scores within 1e-6 × max(1, |score|) tie",
+    rule: RULE,
     source: "Honda and Takemura (2015), Non-asymptotic analysis of a new bandit algorithm for semi-bounded rewards. \
         This is their index on rewards of 0 or 1. On rewards in between, theirs uses each arm's whole empirical \
         distribution and explores less, so this one is then labelled `imed(kl=bernoulli)`",
     fractional_variant: Some("kl=bernoulli"),
+    parameters: &[FAMILY],
     unit_rewards: true,
+    fast_paths: Offer::UNEVEN_LANES,
+    families: &[
+        (Model::Gaussian, &unbounded::GAUSSIAN),
+        (Model::Poisson, &unbounded::POISSON_OR_EXPONENTIAL),
+        (Model::Exponential, &unbounded::POISSON_OR_EXPONENTIAL),
+    ],
     ..Kind::with_probabilities("imed", build)
 };
 
@@ -76,12 +89,18 @@ impl Index for Imed {
                 }
             }
         });
-        lane_max(self.set, scores, &mut tops[..width]);
-        vectorized!(self.set, {
-            tops.iter_mut().for_each(|top| *top -= TIE * max(top.abs(), 1.0));
-            for scores in scores.chunks_exact_mut(width) {
-                izip!(scores, &tops).for_each(|(score, level)| *score = min(*score, *level));
-            }
-        });
+        level_ties(self.set, width, scores);
     }
+}
+
+/// Makes the scores that are within [`TIE`] of each lane's highest equal.
+fn level_ties(set: InstructionSet, width: usize, scores: &mut [f64]) {
+    let mut tops = [0.0; MAX_WIDTH];
+    lane_max(set, scores, &mut tops[..width]);
+    vectorized!(set, {
+        tops.iter_mut().for_each(|top| *top -= TIE * max(top.abs(), 1.0));
+        for scores in scores.chunks_exact_mut(width) {
+            izip!(scores, &tops).for_each(|(score, level)| *score = min(*score, *level));
+        }
+    });
 }

@@ -1,0 +1,144 @@
+//! The operators and functions of an expression, on numbers and on rows of them.
+
+use crate::probability::{exponential_kl, kl, poisson_kl};
+use crate::simd::{InstructionSet, math, vectorized};
+use itertools::izip;
+
+/// Declares the functions, each with its value for the arguments `a` and `b`.
+macro_rules! functions {
+    (|$a:ident, $b:ident| $($name:ident => $value:expr,)+) => {
+        #[derive(Debug, Clone, Copy, PartialEq)]
+        pub enum Function {
+            $($name,)+
+        }
+
+        impl Function {
+            /// The function of `a`, and of `b` if it takes two arguments. NaN always carries through.
+            #[inline(always)]
+            pub fn apply(self, $a: f64, $b: f64) -> f64 {
+                match self {
+                    $(Self::$name => $value,)+
+                }
+            }
+
+            /// The same for each of the `values`. Naming each function lets the compiler make a vector loop of it.
+            pub fn apply_to_rows(self, set: InstructionSet, a: Operand, b: Operand, values: &mut [f64]) {
+                match self {
+                    $(Self::$name => vectorized!(set, map(a, b, values, #[inline(always)] |a, b| Self::$name.apply(a, b))),)+
+                }
+            }
+        }
+    };
+}
+
+functions! { |a, b|
+    Add => a + b,
+    Subtract => a - b,
+    Multiply => a * b,
+    Divide => a / b,
+    Power => libm::pow(a, b),
+    Negate => -a,
+    Sqrt => a.sqrt(),
+    Ln => math::ln(a),
+    Exp => math::exp(a),
+    Sin => libm::sin(a),
+    Cos => libm::cos(a),
+    Abs => a.abs(),
+    Ceil => a.ceil(),
+    Floor => a.floor(),
+    Mod => a - b * (a / b).floor(),
+    Min => if a < b || a.is_nan() { a } else { b },
+    Max => if a > b || a.is_nan() { a } else { b },
+    Less => truth(a < b, a >= b),
+    AtMost => truth(a <= b, a > b),
+    Greater => truth(a > b, a <= b),
+    AtLeast => truth(a >= b, a < b),
+    Equal => truth(a == b, (a - b).abs() > 0.0),
+    Unequal => truth((a - b).abs() > 0.0, a == b),
+    Kl => kl(a, b),
+    GaussianKl => 0.5 * (a - b) * (a - b),
+    PoissonKl => poisson_kl(a, b),
+    ExponentialKl => exponential_kl(a, b),
+}
+
+/// One number for a whole row, or a number for each place in it.
+#[derive(Clone, Copy)]
+pub enum Operand<'a> {
+    One(f64),
+    Many(&'a [f64]),
+}
+
+impl Function {
+    /// Whether the least rounding in an argument can change the result by much.
+    pub fn has_steps(self) -> bool {
+        use Function::*;
+        matches!(self, Ceil | Floor | Mod | Less | AtMost | Greater | AtLeast | Equal | Unequal)
+    }
+
+    /// The function's value, which goes into `values` unless it is the same for the whole row.
+    pub fn evaluate<'a>(
+        self,
+        set: InstructionSet,
+        a: Operand,
+        b: Operand,
+        values: &'a mut [f64],
+    ) -> Operand<'a> {
+        if let (Operand::One(a), Operand::One(b)) = (a, b) {
+            return Operand::One(self.apply(a, b));
+        }
+        self.apply_to_rows(set, a, b, values);
+        Operand::Many(values)
+    }
+}
+
+impl Operand<'_> {
+    pub fn at(self, place: usize) -> f64 {
+        match self {
+            Self::One(number) => number,
+            Self::Many(numbers) => numbers[place],
+        }
+    }
+}
+
+/// The choice at `index`, counted from 0, if there is one.
+pub fn picked<T>(index: f64, choices: &[T]) -> Option<&T> {
+    choices.get(index as usize).filter(|_| index as usize as f64 == index)
+}
+
+/// `pick` on rows. The first operand is the index, and one that names no choice gives NaN.
+pub fn pick<'a>(operands: &[Operand<'a>], values: &'a mut [f64]) -> Operand<'a> {
+    let choice = |index| picked(index, &operands[1..]).copied().unwrap_or(Operand::One(f64::NAN));
+    if values.is_empty() {
+        return choice(operands[0].at(0));
+    }
+    values.iter_mut().enumerate().for_each(|(place, value)| *value = choice(operands[0].at(place)).at(place));
+    Operand::Many(values)
+}
+
+/// 1 or 0, or NaN where a comparison is neither true nor false.
+#[inline(always)]
+fn truth(is_true: bool, is_false: bool) -> f64 {
+    if is_true | is_false { f64::from(is_true) } else { f64::NAN }
+}
+
+#[inline(always)]
+fn map(a: Operand, b: Operand, values: &mut [f64], function: impl Fn(f64, f64) -> f64) {
+    match (a, b) {
+        (Operand::One(a), Operand::One(b)) => values.fill(function(a, b)),
+        (Operand::Many(a), Operand::One(b)) => {
+            for (value, &a) in izip!(values, a) {
+                *value = function(a, b)
+            }
+        }
+        (Operand::One(a), Operand::Many(b)) => {
+            for (value, &b) in izip!(values, b) {
+                *value = function(a, b)
+            }
+        }
+        (Operand::Many(a), Operand::Many(b)) => {
+            for (value, &a, &b) in izip!(values, a, b) {
+                *value = function(a, b)
+            }
+        }
+    }
+}

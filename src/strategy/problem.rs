@@ -1,0 +1,77 @@
+//! What a strategy may know of its environment.
+
+use crate::environment::{Arrival, Environment, Family, Mirror, Model, Rewards, Support, each_arm};
+use itertools::Itertools;
+
+#[derive(Debug, Clone)]
+pub struct Problem {
+    pub arms: usize,
+    pub horizon: u64,
+    pub batch: u64,
+    pub arrival: Arrival,
+    pub rewards: Rewards,
+    pub support: Support,
+    /// The default of `family`.
+    pub model: Model,
+    /// A strategy learns mirrored rewards, so that it always seeks the highest.
+    pub mirror: Mirror,
+    /// For revenue, the amount that each arm pays, where it never varies.
+    pub prices: Vec<Option<f64>>,
+    /// Whether arms join or leave, be it past the horizon.
+    pub has_turnover: bool,
+    /// The arms that are absent in some round, in order.
+    pub transient_arms: Vec<usize>,
+    /// The last round after which an arm joins, or 0.
+    pub last_join: u64,
+    /// Whether arms are stationary Bernoulli, and each reward is learnt at once.
+    pub is_classic: bool,
+    /// Where a batch's rewards can be drawn as totals.
+    pub totals: Option<BatchFacts>,
+}
+
+/// What decides whether drawing batches whole is valid for a strategy, and whether it pays.
+#[derive(Debug, Clone, Copy)]
+pub struct BatchFacts {
+    pub counts_payments: bool,
+    /// About how many rounds pass between changes to the means or the arms.
+    pub constant_rounds: u64,
+    /// The mean of a random delay, in batches.
+    pub batches_late: f64,
+}
+
+impl Problem {
+    pub fn of(environment: &Environment) -> Self {
+        let (&Environment { horizon, batch, .. }, (model, support)) = (environment, environment.model());
+        let arms = each_arm(if environment.has_turnover() { environment.listed_arms() } else { &[] });
+        // Past this, a float does not hold a whole number exactly.
+        let counts_exactly = |family: &&Family| {
+            !support.whole
+                || family.rewards == Rewards::Binary
+                || environment.mean_range().1 * batch as f64 <= 1e15
+        };
+        let totals = |family: &Family| BatchFacts {
+            counts_payments: family.pays_amounts(),
+            constant_rounds: environment.constant_rounds(),
+            batches_late: environment.random_delay.map_or(0.0, |delay| delay.mean / batch as f64),
+        };
+        Self {
+            arms: environment.arm_count(),
+            horizon,
+            batch,
+            arrival: environment.arrival(),
+            rewards: environment.rewards(),
+            support,
+            model,
+            mirror: environment.mirror(),
+            prices: environment.fixed_prices(),
+            has_turnover: environment.has_turnover(),
+            transient_arms: arms
+                .clone()
+                .positions(|arm| !(arm.is_present(1) && arm.is_present(horizon)))
+                .collect(),
+            last_join: arms.map(|arm| arm.joins).filter(|&joins| joins < horizon).max().unwrap_or(0),
+            is_classic: environment.is_stationary_bernoulli() && environment.is_immediate(),
+            totals: environment.family().filter(|_| batch > 1).filter(counts_exactly).map(totals),
+        }
+    }
+}
