@@ -13,7 +13,9 @@ fn main() -> Result<ExitCode> {
     println!("| Study | Environment | Strategy | Figure | Published | Ours | Allowed | Agrees |");
     println!("| --- | --- | --- | --- | --: | --: | --: | --- |");
     let mut agree = true;
-    for study in [baudry_fixed, baudry_random, smpybandits, besson, auer, sutton_barto] {
+    for study in
+        [baudry_fixed, baudry_random, smpybandits, besson, auer, sutton_barto, garivier_kaufmann, adaptr]
+    {
         agree &= study()?.agrees;
     }
     Ok(if agree { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -103,6 +105,35 @@ fn sutton_barto() -> Result<Study> {
     Ok(study)
 }
 
+fn garivier_kaufmann() -> Result<Study> {
+    let mut study = Study::run("garivier-kaufmann-2016")?;
+    for (strategy, mean) in [("track-and-stop", 4052.0), ("lucb", 8437.0)] {
+        let cell = ("four arms", strategy);
+        study.mean(cell, "Pulls", &study.trials(cell, "duration")?, mean, None, 3000);
+    }
+    Ok(study)
+}
+
+fn adaptr() -> Result<Study> {
+    let mut study = Study::read("adaptr", "clinical")?;
+    for (environment, size, sd, percentages) in
+        [("no difference", 1749.6, 374.0, [4.8, 38.1]), ("B is best", 1242.3, 531.0, [73.1, 14.6])]
+    {
+        let cell = (environment, "adaptive");
+        // No patient is added while the last outcomes are awaited.
+        let sizes = study.trials(cell, "duration")?.iter().map(|rounds| rounds.min(2000.0)).collect_vec();
+        study.mean(cell, "Patients", &sizes, size, Some(sd), 1000);
+        for (figure, column, theirs) in
+            izip!(["Superior, %", "Equivalent, %"], ["winner_rate", "equivalent_rate"], percentages)
+        {
+            let ours = 100.0 * value(&study.results.summary, cell, 2000, column)?;
+            let error = (ours * (100.0 - ours) * (1.0 / 1000.0 + 1.0 / sizes.len() as f64)).sqrt();
+            study.compare(cell, figure, theirs, ours, 4.0 * error);
+        }
+    }
+    Ok(study)
+}
+
 struct Study {
     name: &'static str,
     results: Results,
@@ -111,12 +142,32 @@ struct Study {
 
 impl Study {
     fn run(name: &'static str) -> Result<Self> {
-        let spec = Spec::read(format!("{}/experiments/published/{name}.toml", env!("CARGO_MANIFEST_DIR")))?;
+        Self::read(name, &format!("published/{name}"))
+    }
+
+    fn read(name: &'static str, file: &str) -> Result<Self> {
+        let spec = Spec::read(format!("{}/experiments/{file}.toml", env!("CARGO_MANIFEST_DIR")))?;
         Ok(Self { name, results: spec.run()?, agrees: true })
     }
 
     fn curve(&self, cell: Cell, round: i64, column: &str) -> Result<f64> {
         value(&self.results.curves, cell, round, column)
+    }
+
+    fn trials(&self, (environment, strategy): Cell, column: &str) -> Result<Vec<f64>> {
+        let (number, count) =
+            (self.results.study.find_cell(environment, strategy)?, self.results.study.trials() as usize);
+        let values = self.results.trials.column(column)?.i64()?.into_no_null_iter();
+        Ok(values.skip(number * count).take(count).map(|value| value as f64).collect())
+    }
+
+    /// As [`Self::regret`], for the mean of our `values`.
+    fn mean(&mut self, cell: Cell, figure: &str, values: &[f64], theirs: f64, sd: Option<f64>, runs: u32) {
+        let count = values.len() as f64;
+        let ours = values.iter().sum::<f64>() / count;
+        let our_sd = (values.iter().map(|value| (value - ours).powi(2)).sum::<f64>() / (count - 1.0)).sqrt();
+        let error = (sd.unwrap_or(our_sd) / f64::from(runs).sqrt()).hypot(our_sd / count.sqrt());
+        self.compare(cell, figure, theirs, ours, 4.0 * error);
     }
 
     /// A mean over `runs` may differ by four standard errors of the difference. Our sd stands in for a missing one.

@@ -70,9 +70,9 @@ pub use environment::data::Data;
 pub use error::{Error, Result};
 pub use rand;
 pub use random::Stream;
-pub use results::{Columns, Replay, RunEstimate, Runner, Table, Tables};
+pub use results::{Columns, Goal, Replay, RunEstimate, Runner, Solution, Table, Tables};
 pub use simd::InstructionSet;
-pub use spec::{Cell, Overrides, Section, Spec, Study, Value};
+pub use spec::{Cell, Overrides, RankBy, Section, Spec, Study, Value};
 pub use strategy::{FalliblePolicy, FastPath, Policy, PolicyError, Trials, Usage, VectorPolicy};
 #[cfg(feature = "polars")]
 pub use {polars, results::Folder, results::Results};

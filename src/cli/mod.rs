@@ -10,6 +10,7 @@ mod replay;
 mod report;
 mod run;
 mod sbatch;
+mod solve;
 mod strategies;
 mod study;
 mod submit;
@@ -57,6 +58,8 @@ enum Command {
     Submit(submit::Args),
     /// Rank strategies, with paired differences and their intervals
     Compare(compare::Args),
+    /// Find the value of a variable that meets a target, such as the days that give 80% power
+    Solve(solve::Args),
     /// Show one trial, round by round
     Replay(replay::Args),
     /// Write a folder's report and figures again
@@ -79,6 +82,7 @@ pub fn main() -> ExitCode {
         Command::Run(args) => run::run(args),
         Command::Submit(args) => submit::run(args),
         Command::Compare(args) => compare::run(args),
+        Command::Solve(args) => solve::run(args),
         Command::Replay(args) => replay::run(args),
         Command::Report(args) => report::run(args),
         Command::Export(args) => export::run(args),

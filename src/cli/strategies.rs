@@ -62,7 +62,11 @@ fn in_full(kind: &Kind) -> String {
 fn page() -> String {
     let section = |kind: &&Kind| {
         let is_shared = |key: &&Parameter| shared_keys().any(|shared| shared.name == key.name);
-        let shared = kind.keys().filter(is_shared).map(|key| format!("`{}`", key.name)).join(", ");
+        let refused = shared_keys().filter(|shared| kind.keys().all(|key| key.name != shared.name));
+        let shared = match refused.map(|key| format!("`{}`", key.name)).join(", ") {
+            refused if refused.is_empty() => "all".into(),
+            refused => format!("all but {refused}"),
+        };
         let own = kind.keys_of_all_families().filter(|key| !is_shared(key));
         let variants = variants(kind).map(|variant| format!("{}\n\n", escape(&variant))).join("");
         let keys = variants + &table(own.map(|key| (key, default(kind, key))));
@@ -102,7 +106,8 @@ fn rule(kind: &Kind) -> String {
         (true, []) => " Needs rewards from 0 to 1.",
         (true, _) => " That is for the family \"bernoulli\", which needs rewards from 0 to 1.",
     };
-    format!("Pulls {}.{needs}", kind.formula().trim_end_matches('.'))
+    let stops = kind.stop_rule.map_or(String::new(), |rule| format!(" Its default `stop_rule` is {rule:?}."));
+    format!("Pulls {}.{needs}{stops}", kind.formula().trim_end_matches('.'))
 }
 
 /// A sentence for each rule that other families give the kind.
@@ -141,6 +146,9 @@ fn allowed(key: &Parameter) -> String {
         Domain::Flag => "true or false".into(),
         Domain::Word(words) => words().iter().map(|word| format!("{word:?}")).join(" or "),
         Domain::Pairs(bounds) => format!("a pair for each arm, each {bounds}"),
+        Domain::Arm => "an arm's name, or its number from 0".into(),
+        Domain::Shares => "a table of arms, each with a number from 0 to 1".into(),
+        Domain::OfTime(bounds) => format!("{bounds}, or an expression in t"),
         Domain::Formula => "an expression".into(),
     }
 }

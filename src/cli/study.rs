@@ -39,12 +39,23 @@ pub struct ThreadArgs {
 }
 
 impl StudyArgs {
-    pub fn load(&self) -> Result<Study> {
+    fn is_manifest(&self) -> bool {
+        self.spec.extension().is_some_and(|extension| extension == "json")
+    }
+
+    pub fn spec(&self) -> Result<Spec> {
         let Self { ref spec, seed, trials, horizon } = *self;
-        if spec.extension().is_none_or(|extension| extension != "json") {
-            Spec::read(spec)?.with(Overrides { seed, trials, horizon }).resolve()
-        } else if seed.or(trials).or(horizon).is_none() {
-            thaw(spec)
+        if self.is_manifest() {
+            return Err(Error::Input("this needs a TOML spec: a manifest's study is fixed".into()));
+        }
+        Ok(Spec::read(spec)?.with(Overrides { seed, trials, horizon }))
+    }
+
+    pub fn load(&self) -> Result<Study> {
+        if !self.is_manifest() {
+            self.spec()?.resolve()
+        } else if self.seed.or(self.trials).or(self.horizon).is_none() {
+            thaw(&self.spec)
         } else {
             Err(Error::Input(
                 "--seed, --trials and --horizon need a TOML spec: a manifest's study is fixed".into(),

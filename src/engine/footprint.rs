@@ -1,7 +1,7 @@
 //! The memory that playing a cell takes, and how many trials a group can then hold.
 
 use super::pending::{bytes_each, most_waiting};
-use super::{Simulation, leaps};
+use super::{Simulation, leaps, stopped};
 use crate::environment::Arrival;
 use crate::simd::{MAX_WIDTH, VECTOR};
 use crate::strategy::{FastPath, Forgetting, Pace};
@@ -14,6 +14,9 @@ const SLOTS_HELD: usize = 1 << 15;
 const MOST_REMEMBERED: u64 = 1 << 21;
 /// What the engine keeps for one arm of one trial, beside what the rule does.
 const BYTES_PER_ARM: u64 = 96;
+
+/// What looks keep of a reward that they have yet to see, with room to grow.
+const BYTES_FOR_LOOKS: u64 = 96;
 
 impl Simulation<'_> {
     /// Keeps each group within so many bytes, if one trial fits. Values do not depend on it.
@@ -28,7 +31,10 @@ impl Simulation<'_> {
         let waiting = match self.plan.pace {
             // Each batch is cut in two, and each part has a count, two totals and a probability for each arm.
             Pace::WholeBatches(_) => lanes * 32 * arms * self.most_waiting_spans(),
-            Pace::Steps | Pace::Leaps(_) => trials * bytes_each(environment) * most_waiting(environment),
+            Pace::Steps | Pace::Leaps(_) => {
+                let for_looks = if self.strategy.stops() { BYTES_FOR_LOOKS } else { 0 };
+                trials * (bytes_each(environment) + for_looks) * most_waiting(environment)
+            }
         };
         [
             ("arms", lanes * arms * (BYTES_PER_ARM + self.strategy.bytes_per_arm())),
@@ -39,16 +45,18 @@ impl Simulation<'_> {
     }
 
     fn most_waiting_spans(&self) -> u64 {
-        let environment = self.environment;
-        let batches = most_waiting(environment).div_ceil(environment.batch);
+        let (environment, batch) = (self.environment, self.plan.batch);
+        let batches = most_waiting(environment).div_ceil(batch);
         // The longest of a batch's random delays is some tens of times their mean.
         let waiting = if environment.random_delay.is_some() { 30 * batches } else { batches };
-        waiting * (1 + environment.batch.min(environment.horizon).div_ceil(environment.constant_rounds()))
+        waiting * (1 + batch.min(environment.horizon).div_ceil(environment.constant_rounds()))
     }
 
     /// The trials in a group: fewer where each one keeps much, so that they stay in the caches.
     pub fn width(&self) -> usize {
-        if self.problem.arrival == Arrival::AtRandom && !self.plan.takes(FastPath::UnevenLanes) {
+        let lanes_differ =
+            self.problem.arrival == Arrival::AtRandom && !self.plan.takes(FastPath::UnevenLanes);
+        if lanes_differ || self.strategy.drops_arms() {
             return 1;
         }
         let (batch, delay) = (self.environment.batch, self.environment.typical_delay());
@@ -76,7 +84,8 @@ impl Simulation<'_> {
         match self.plan.pace {
             Pace::Steps => 0,
             Pace::Leaps(leaping) => leaps::first_checkpoint(self, leaping).max(round / 4),
-            Pace::WholeBatches(_) => self.environment.batch,
+            Pace::WholeBatches(_) if self.strategy.stops() => self.plan.batch.max(stopped::span_end(round)),
+            Pace::WholeBatches(_) => self.plan.batch,
         }
     }
 }

@@ -1,14 +1,16 @@
 //! Trials that go through the rounds together, one in each vector lane.
 
+use super::endings::Ending;
 use super::regret::RegretRows;
 use super::round::{Progress, RoundError, Rounds, Stepper};
+use super::stopped::{self, Unobserved};
 use super::trial::{OutcomeBuilder, Trial};
 use super::{Observer, Simulation, Snapshot};
 use crate::environment::World;
 use crate::error::Result;
 use crate::random::Lanes;
 use crate::simd::{Grid, Row, sum_of_counts, vectorized};
-use crate::strategy::{FastPath, TallyGrid};
+use crate::strategy::{Decision, FastPath, TallyGrid};
 use itertools::izip;
 
 /// About how many rounds times arms pass between reports of progress.
@@ -35,8 +37,8 @@ impl<'a> Group<'a> {
     pub fn new(simulation: &'a Simulation, trials: &'a [u64], resumed: Option<(u64, &[&mut Trial])>) -> Self {
         let (environment, lanes) = (simulation.environment, simulation.lanes(trials));
         let branch = resumed.map_or_else(|| lanes.clone(), |(round, _)| lanes.branch(round));
-        let world = World::new(environment, &lanes, &branch);
-        let mut stepper = Stepper::new(simulation, &branch, &world.means.present);
+        let mut world = World::new(environment, &lanes, &branch);
+        let mut stepper = Stepper::new(simulation, &branch, &mut world.means);
         if let Some((round, states)) = resumed {
             let mut tallies = TallyGrid::new(&lanes);
             for lane in 0..lanes.width {
@@ -92,23 +94,43 @@ impl<'a> Group<'a> {
     }
 
     /// Tells the observer how each trial ended, for trials that never leapt.
-    pub fn finish(mut self, observer: &mut dyn Observer) {
+    pub fn finish(mut self, observer: &mut dyn Observer) -> Result<()> {
         let Observed { simulation, trials, lanes, progress: Progress { world, regret, .. }, .. } =
             &self.observed;
-        let beliefs = |lane| {
-            (self.stepper.agent.decision(lane), simulation.known_at_the_end(&self.stepper.agent, lane))
-        };
-        let beliefs: Vec<_> = (0..lanes.used).map(beliefs).collect();
-        let (tallies, mut outcomes, mut trial) =
-            (self.stepper.tallies(), OutcomeBuilder::new(simulation), Trial::default());
-        for (lane, (&number, (decision, known))) in izip!(*trials, beliefs).enumerate() {
-            (trial.number, trial.known, trial.best) = (number, known, world.means.best[lane]);
+        let (stepper, means) = (&mut self.stepper, &world.means);
+        stepper.agent.take_last_looks();
+        stepper.leads.update(&mut stepper.agent, means);
+        let mut tallies = TallyGrid::new(lanes);
+        let paid = stepper.tallies();
+        tallies.n.copy_from_slice(&paid.n);
+        tallies.sum.copy_from_slice(&paid.sum);
+        let (mut outcomes, mut trial) = (OutcomeBuilder::new(simulation), Trial::default());
+        for (lane, &number) in trials.iter().enumerate() {
+            let ending =
+                Ending { regret: regret.summed(lane), ..stepper.leads.ending(lane, &stepper.agent, means) };
+            (trial.number, trial.best, trial.leapt) = (number, means.best[lane], 0);
+            trial.known = simulation.known_at_the_end(&stepper.agent, lane);
             trial.tallies.clear();
             trial.tallies.extend(tallies.lane(lane));
             trial.means.clear();
-            trial.means.extend(world.means.grid().lane(lane, lanes.width));
-            outcomes.report(&trial, regret.summed(lane), decision, observer);
+            trial.means.extend(means.grid().lane(lane, lanes.width));
+            let stop = stepper
+                .stops
+                .get_mut(lane)
+                .and_then(Option::take)
+                .filter(|_| !observer.wants_only_decisions());
+            if let (Some(tallies), Some(Decision { arm, round, ends_play: true, .. })) =
+                (stop, ending.decision)
+            {
+                // The rewards that were stepped since would depend on when the other lanes stopped.
+                trial.tallies = tallies;
+                observer.took(FastPath::StoppedTrials);
+                let observer = if observer.wants_rewards() { &mut *observer } else { &mut Unobserved };
+                stopped::play_on(simulation, &mut trial, means, arm, [round, u64::MAX], observer)?;
+            }
+            outcomes.report(&trial, ending, observer);
         }
+        Ok(())
     }
 }
 
@@ -118,7 +140,11 @@ impl Observed<'_> {
         let between_reports = BETWEEN_REPORTS.div_ceil(self.lanes.arms as u64);
         let (mut next_shown, mut reported) = (observer.next_round(self.progress.round), self.progress.round);
         while self.progress.round < last {
-            let next_report = last.min(reported + between_reports);
+            let needs_no_more = rounds.has_stopped() && observer.wants_only_decisions();
+            if needs_no_more || (rounds.is_skipping() && observer.wants_rewards()) {
+                return observer.progress((last - reported) * self.lanes.used as u64);
+            }
+            let next_report = if rounds.is_skipping() { last } else { last.min(reported + between_reports) };
             let played = rounds.play_to(next_report.min(next_shown), &mut self.progress);
             let round = self.progress.round;
             played.map_err(|error| match error {

@@ -3,6 +3,7 @@
 //! At fixed checkpoints, each trial decides from its own state whether to leap until the next one. The rounds
 //! between two checkpoints are an epoch. The trials that step through an epoch are regrouped into full vectors.
 
+use super::endings::Ending;
 use super::group::Group;
 use super::scalar::ScalarTrial;
 use super::trial::{OutcomeBuilder, Trial};
@@ -55,7 +56,7 @@ pub fn play(
             epoch = epoch.end..next_checkpoint(epoch.end);
         }
         let mut outcomes = OutcomeBuilder::new(simulation);
-        trials.iter().for_each(|trial| outcomes.report(trial, None, None, observer));
+        trials.iter().for_each(|trial| outcomes.report(trial, Ending::default(), observer));
     }
     Ok(())
 }

@@ -33,6 +33,10 @@ impl Observer for Unmirrored<'_> {
         self.observer.wants_rewards()
     }
 
+    fn wants_only_decisions(&self) -> bool {
+        self.observer.wants_only_decisions()
+    }
+
     fn see(&mut self, snapshot: &Snapshot) -> Result<()> {
         let (reward, mean) = (&self.turned(1, snapshot.reward), &self.turned(1, snapshot.mean));
         let expected = &self.turned(snapshot.round, snapshot.expected);

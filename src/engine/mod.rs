@@ -5,6 +5,7 @@
 //! and `batches` draws batches whole.
 
 mod batches;
+mod endings;
 mod footprint;
 mod group;
 mod leaps;
@@ -15,6 +16,7 @@ mod regret;
 mod replay;
 mod round;
 mod scalar;
+mod stopped;
 mod trial;
 
 pub use observer::{Observer, Outcome, Snapshot};
@@ -25,7 +27,7 @@ use crate::error::{Error, Result};
 use crate::random::Lanes;
 use crate::simd::InstructionSet;
 use crate::spec::{Cell, Study};
-use crate::strategy::{Agent, FastPath, LaneError, Pace, Plan, Problem, Rule, Strategy, Tally};
+use crate::strategy::{Agent, FastPath, LaneError, Pace, Plan, Problem, Rule, Schedule, Strategy, Tally};
 use group::Group;
 use mirrored::Unmirrored;
 
@@ -41,6 +43,7 @@ pub struct Simulation<'a> {
     seed: u64,
     problem: Problem,
     plan: Plan,
+    last_look: Option<u64>,
     pub set: InstructionSet,
     /// The most bytes that a group may take.
     memory: u64,
@@ -56,6 +59,7 @@ impl<'a> Simulation<'a> {
             strategy,
             arms: environment.arm_count(),
             seed: study.seed,
+            last_look: strategy.stops().then(|| Schedule::of(strategy, &problem).last_look()).flatten(),
             problem,
             plan,
             set,
@@ -104,14 +108,18 @@ impl<'a> Simulation<'a> {
             Pace::Steps | Pace::Leaps(_) => groups.try_for_each(|trials| {
                 let mut group = Group::new(self, trials, None);
                 group.play_to(self.environment.horizon, observer)?;
-                group.finish(observer);
-                Ok(())
+                group.finish(observer)
             }),
         }
     }
 
     fn lanes(&self, trials: &[u64]) -> Lanes {
         Lanes::new(self.set, self.arms, self.seed, trials)
+    }
+
+    /// Whether a group that is stepped leaves the rest of a stopped trial to [`stopped`].
+    fn skips_after_stopping(&self) -> bool {
+        self.plan.takes(FastPath::StoppedTrials) && !self.environment.moves()
     }
 
     /// The number of rounds in the warm-up, where rewards are learnt at once.

@@ -1,7 +1,7 @@
 //! What the engine tells its caller about the trials that it plays.
 
 use crate::error::Result;
-use crate::strategy::FastPath;
+use crate::strategy::{FastPath, LookScore, Verdict};
 
 /// An observer of trials. Trials reach it in groups and in no set order, and each trial is seen once
 /// at each round that it asks for. Observing never changes a trial.
@@ -9,8 +9,14 @@ pub trait Observer {
     /// The first round after `round` to see. One past the horizon is never seen.
     fn next_round(&self, round: u64) -> u64;
 
-    /// Whether [`Snapshot::reward`] is wanted. Inside a leap it costs as much as all the rest.
+    /// Whether [`Snapshot::reward`] is wanted. Inside a leap it costs as much as all the rest. Such an observer
+    /// must be given one trial at a time.
     fn wants_rewards(&self) -> bool {
+        false
+    }
+
+    /// Whether it reads only the verdict and the scores of an [`Outcome`], so that a trial can end when it stops.
+    fn wants_only_decisions(&self) -> bool {
         false
     }
 
@@ -60,8 +66,17 @@ pub struct Outcome<'a> {
     /// 0 when the pick is a best arm.
     pub simple_regret: f64,
     pub stop_round: Option<u64>,
-    /// Whether the trial named a winner, though another arm that is present is at least as good.
-    pub is_false_positive: bool,
+    /// `None` with neither a control nor a stopping rule.
+    pub verdict: Option<Verdict>,
+    /// The rounds to the decision, or to the horizon if there was none.
+    pub duration: u64,
+    /// How much better the winner truly was than the control, or without one than the best other arm. NaN with no winner.
+    pub lead: f64,
+    /// A winner's observed lift over the control, and its standard error.
+    pub lift: Option<[f64; 2]>,
+    /// How much more the pulls were expected to pay than the control. NaN without one.
+    pub gain: f64,
+    pub scores: &'a [LookScore],
     /// The rounds covered by leaps and whole batches.
     pub leapt: u64,
     /// The true means in the last round.

@@ -1,13 +1,14 @@
 //! The one round of every problem: observe, choose, pay, learn, stop.
 
 use super::Simulation;
-use super::pending::PendingRewards;
+use super::endings::Leads;
+use super::pending::{Delays, Paid, PendingRewards};
 use super::regret::RegretRows;
-use crate::environment::{MeanError, World};
+use crate::environment::{MeanError, Means, World};
 use crate::random::{Lanes, Purpose, RandomBits};
 use crate::simd::math::uniform;
-use crate::simd::{InstructionSet, Row, vectorized};
-use crate::strategy::{Agent, Counter, Kernel, LaneError, TallyGrid};
+use crate::simd::{InstructionSet, Mask, Row, lanes_in, vectorized};
+use crate::strategy::{Agent, Counter, Kernel, LaneError, Tally, TallyGrid};
 use itertools::izip;
 
 /// The environment's side of a group of trials, and what has happened in it so far.
@@ -31,6 +32,16 @@ pub enum RoundError {
 pub trait Rounds {
     fn play_to(&mut self, last: u64, progress: &mut Progress) -> Result<(), RoundError>;
 
+    /// Whether every trial has stopped for good.
+    fn has_stopped(&self) -> bool {
+        false
+    }
+
+    /// Whether any number of rounds now take no time. They pay no rewards.
+    fn is_skipping(&self) -> bool {
+        false
+    }
+
     /// Each slot's pulls so far.
     fn pulls(&mut self) -> &[f64];
 }
@@ -38,6 +49,10 @@ pub trait Rounds {
 /// The strategy's side of a group, which plays any problem one round at a time.
 pub struct Stepper<'a> {
     pub agent: Agent<'a>,
+    pub leads: Leads,
+    /// Each lane's tallies when it stopped, where the rest of its rewards are drawn in spans. Otherwise it is empty.
+    pub stops: Vec<Option<Vec<Tally>>>,
+    delays: Delays,
     pending: PendingRewards<'a>,
     /// The pulls and rewards as they were paid. Without it, the agent's own tallies are the same thing.
     paid: Option<Counter>,
@@ -64,10 +79,9 @@ impl Successes {
 }
 
 impl<'a> Stepper<'a> {
-    /// `present` has the arms of the first round.
-    pub fn new(simulation: &'a Simulation, lanes: &Lanes, present: &[u32]) -> Self {
+    pub fn new(simulation: &'a Simulation, lanes: &Lanes, means: &mut Means) -> Self {
         let mut agent = Agent::stepping(simulation.strategy, &simulation.problem, &simulation.plan, lanes);
-        agent.set_present(1, present);
+        agent.set_present(1, &means.present);
         let successes = || Successes {
             set: lanes.set,
             bits: RandomBits::new(lanes, Purpose::Binarizing, 1),
@@ -78,6 +92,9 @@ impl<'a> Stepper<'a> {
         let pending = PendingRewards::new(simulation, &agent, lanes);
         Self {
             agent,
+            leads: Leads::new(simulation, lanes, means),
+            stops: vec![None; if simulation.skips_after_stopping() { lanes.used } else { 0 }],
+            delays: Delays::new(simulation.environment, lanes),
             pending,
             paid: (!learns_as_paid).then(|| Counter::new(lanes)),
             successes,
@@ -105,11 +122,35 @@ impl<'a> Stepper<'a> {
         }
         regret.add_round(world, &**rewards);
         // Learn.
+        let delays = self.delays.draw();
+        if let Some(looks) = self.agent.looks() {
+            looks.observe_round(*round, arms, rewards, delays);
+        }
         let rewards = self.successes.as_mut().map_or(&*rewards, |successes| successes.of(rewards));
-        self.pending.pass(*round, &world.slots, rewards, &mut self.agent);
+        self.pending.pass(&Paid { round: *round, slots: &world.slots, rewards, delays }, &mut self.agent);
         // Stop.
         self.agent.look(*round);
+        let decided = self.leads.update(&mut self.agent, &world.means);
+        if decided != 0 && !self.stops.is_empty() {
+            self.note_stops(decided);
+        }
         Ok(())
+    }
+
+    fn note_stops(&mut self, decided: Mask) {
+        let stopped = decided & !self.agent.looks().map_or(Mask::MAX, |looks| looks.running);
+        let tallies = self.paid.as_mut().unwrap_or(self.agent.counter()).all();
+        lanes_in(stopped).for_each(|lane| self.stops[lane] = Some(tallies.lane(lane).collect()));
+    }
+
+    /// Counts the pulls up to `last` of trials that have all stopped.
+    fn skip_to(&mut self, last: u64, Progress { round, world, arms, .. }: &mut Progress) {
+        if let Some(looks) = self.agent.looks() {
+            looks.overrule(&mut arms[..self.width]);
+        }
+        world.note_pulls(arms);
+        let pulls = (last - std::mem::replace(round, last)) as f64;
+        self.paid.as_mut().unwrap_or(self.agent.counter()).add_pulls(&world.slots, pulls);
     }
 
     /// The pulls and rewards so far, as they were paid.
@@ -120,9 +161,24 @@ impl<'a> Stepper<'a> {
 
 impl Rounds for Stepper<'_> {
     fn play_to(&mut self, last: u64, progress: &mut Progress) -> Result<(), RoundError> {
-        (progress.round..last).try_for_each(|_| self.step(progress))?;
+        let had_stopped = self.has_stopped();
+        if self.is_skipping() {
+            self.skip_to(last, progress);
+        }
+        // It pauses when the last trial stops.
+        while progress.round < last && self.has_stopped() == had_stopped {
+            self.step(progress)?;
+        }
         // Each choice checks for errors, but no choice may follow the last reward.
-        self.agent.check(last, !0).map_err(RoundError::Strategy)
+        self.agent.check(progress.round, !0).map_err(RoundError::Strategy)
+    }
+
+    fn has_stopped(&self) -> bool {
+        self.agent.has_stopped()
+    }
+
+    fn is_skipping(&self) -> bool {
+        self.has_stopped() && !self.stops.is_empty()
     }
 
     fn pulls(&mut self) -> &[f64] {

@@ -1,10 +1,11 @@
 //! One trial outside a group, and how it ended.
 
+use super::endings::Ending;
 use super::regret::{Regret, add_pulls};
 use super::{Observer, Outcome, Simulation};
 use crate::random::{Purpose, StreamKey};
 use crate::simd::math::max;
-use crate::strategy::{Decision, Tally, best_of};
+use crate::strategy::{Decision, Tally, Verdict, best_of};
 use itertools::izip;
 use std::iter::repeat;
 
@@ -76,6 +77,8 @@ pub struct OutcomeBuilder {
     seed: u64,
     breaks_ties_at_random: bool,
     has_stopping_rule: bool,
+    horizon: u64,
+    control: Option<usize>,
     /// The arms that can be picked.
     present: Vec<u32>,
     pulls: Vec<u64>,
@@ -88,31 +91,36 @@ impl OutcomeBuilder {
             seed,
             breaks_ties_at_random: strategy.breaks_ties_at_random(),
             has_stopping_rule: strategy.stops(),
+            horizon: environment.horizon,
+            control: environment.control,
             present: environment.present(environment.horizon),
             pulls: Vec::new(),
             rewards: Vec::new(),
         }
     }
 
-    /// `regret` is needed where it was summed round by round. Otherwise it follows from the pulls.
-    pub fn report(
-        &mut self,
-        trial: &Trial,
-        regret: Option<Regret>,
-        decision: Option<Decision>,
-        observer: &mut dyn Observer,
-    ) {
+    pub fn report(&mut self, trial: &Trial, ending: Ending, observer: &mut dyn Observer) {
         self.pulls.clear();
         self.pulls.extend(trial.tallies.iter().map(|tally| tally.n as i64 as u64));
         self.rewards.clear();
         self.rewards.extend(trial.tallies.iter().map(|tally| tally.sum));
-        let Regret { regret, optimal_pulls } = regret.unwrap_or_else(|| Regret {
+        let Regret { regret, optimal_pulls } = ending.regret.unwrap_or_else(|| Regret {
             regret: trial.sums(&self.pulls).0,
             optimal_pulls: trial.optimal_pulls(&self.pulls),
         });
-        let Decision { arm: pick, observed, stop_round } =
-            decision.unwrap_or_else(|| self.best_observed(trial));
-        let is_as_good = |&arm: &u32| arm as usize != pick && trial.means[arm as usize] >= trial.means[pick];
+        let Decision { arm: pick, round, verdict, ends_play, observed, lift } =
+            ending.decision.unwrap_or_else(|| self.undecided(trial));
+        let verdict =
+            verdict.or((self.has_stopping_rule || self.control.is_some()).then_some(Verdict::Undecided));
+        let gain = |control: usize| {
+            let of_last_means = || self.horizon as f64 * (trial.best - trial.means[control]);
+            // Two sums of the same gaps may be rounded differently.
+            if self.pulls[control] == self.horizon {
+                0.0
+            } else {
+                ending.control_regret.unwrap_or_else(of_last_means) - regret
+            }
+        };
         observer.end(&Outcome {
             trial: trial.number,
             regret,
@@ -121,8 +129,13 @@ impl OutcomeBuilder {
             pick,
             pick_observed: observed,
             simple_regret: trial.best - trial.means[pick],
-            stop_round,
-            is_false_positive: stop_round.is_some() && self.present.iter().any(is_as_good),
+            stop_round: (ends_play && verdict != Some(Verdict::Undecided)).then_some(round),
+            verdict,
+            duration: if self.has_stopping_rule && !ends_play { self.horizon } else { round },
+            lead: if verdict == Some(Verdict::Winner) { ending.lead } else { f64::NAN },
+            lift,
+            gain: self.control.map_or(f64::NAN, gain),
+            scores: ending.scores,
             leapt: trial.leapt,
             means: &trial.means,
             pulls: &self.pulls,
@@ -131,12 +144,17 @@ impl OutcomeBuilder {
     }
 
     /// The pick of a trial that never stopped or committed.
-    fn best_observed(&self, trial: &Trial) -> Decision {
+    fn undecided(&self, trial: &Trial) -> Decision {
+        let arm = self.control.unwrap_or_else(|| self.best_observed(trial));
+        let is_chosen = !self.has_stopping_rule && self.control.is_none();
+        let observed = if is_chosen { trial.tallies[arm].mean_or(f64::NAN) } else { f64::NAN };
+        Decision { arm, round: self.horizon, verdict: None, ends_play: false, observed, lift: None }
+    }
+
+    fn best_observed(&self, trial: &Trial) -> usize {
         let known = if trial.known.is_empty() { &trial.tallies } else { &trial.known };
         let means = self.present.iter().map(|&arm| known[arm as usize].mean_or(f64::NEG_INFINITY));
         let mut stream = StreamKey::of_trial(self.seed, trial.number).purpose(Purpose::Pick).stream();
-        let arm = self.present[best_of(means, self.breaks_ties_at_random.then_some(&mut stream))] as usize;
-        let observed = if self.has_stopping_rule { f64::NAN } else { trial.tallies[arm].mean_or(f64::NAN) };
-        Decision { arm, observed, stop_round: None }
+        self.present[best_of(means, self.breaks_ties_at_random.then_some(&mut stream))] as usize
     }
 }

@@ -35,4 +35,20 @@ impl RandomDelay {
     pub fn ln_survival(self) -> f64 {
         -libm::log1p(1.0 / self.mean)
     }
+    /// The least delay within which 95% of the rewards arrive, or all that ever do.
+    pub fn usual_longest(self) -> u64 {
+        let rounds = (libm::log(0.05) / self.ln_survival()).ceil() as u64;
+        rounds.saturating_sub(1).min(self.max.unwrap_or(u64::MAX))
+    }
+
+    /// How many of the rewards of the first `pulls` rounds are expected to have arrived by a `round` no earlier.
+    pub fn arrived(self, pulls: u64, round: u64) -> f64 {
+        let survival = |rounds: u64| libm::exp(rounds as f64 * self.ln_survival());
+        // The rewards of the earliest rounds have had all the time that `max` allows.
+        let (settled, lost) =
+            self.max.map_or((0, 0.0), |max| (round.saturating_sub(max).min(pulls), survival(max + 1)));
+        let waiting =
+            -self.mean * survival(round - pulls) * libm::expm1((pulls - settled) as f64 * self.ln_survival());
+        pulls as f64 - settled as f64 * lost - waiting
+    }
 }

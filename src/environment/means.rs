@@ -1,7 +1,8 @@
 //! The arms' true means in a group of trials, and which arms are present, as the rounds go by.
 
+use super::history::{Current, History};
 use super::mean_at::Inputs;
-use super::{Arms, Environment, Mirror, Shape, Source, arms};
+use super::{Arms, Environment, Family, Mirror, Shape, Source, arms};
 use crate::expression::{Bounds, Operand, RowExpression, number_text};
 use crate::random::{Lanes, Normals, Purpose};
 use crate::simd::math::max;
@@ -27,6 +28,7 @@ pub struct Means<'a> {
     pub shapes: Vec<Shape>,
     /// The last round in which all of this holds.
     pub last_round: u64,
+    history: Option<History>,
 }
 
 /// `mean_at`, ready to be worked out.
@@ -50,8 +52,10 @@ impl<'a> Means<'a> {
     /// Where means move, they are not ready until the first [`Self::advance`].
     pub fn new(environment: &'a Environment, lanes: &Lanes) -> Self {
         let (arms, mirror) = (environment.listed_arms(), environment.mirror());
-        let is_derived =
-            environment.mean_at.is_some() || mirror.turns() || arms.iter().any(|arms| arms.value.is_some());
+        let is_derived = environment.mean_at.is_some()
+            || environment.null.is_some()
+            || mirror.turns()
+            || arms.iter().any(|arms| arms.value.is_some());
         let mut means = Self {
             environment,
             lanes: lanes.clone(),
@@ -63,12 +67,12 @@ impl<'a> Means<'a> {
             given: lanes.grid_of(environment.source.file_means().unwrap_or_default().iter().copied()),
             derived: is_derived.then(|| lanes.grid(0.0)),
             best: lanes.row(0.0),
-            present: Vec::new(),
+            present: environment.present(1),
             shapes: vec![Shape::PLAIN; lanes.arms],
             last_round: 0,
+            history: None,
         };
         means.draw(arms);
-        means.list_present(1);
         if means.mean_at.is_none() {
             means.update(1).ok().expect("only `mean_at` can fail");
         }
@@ -81,8 +85,31 @@ impl<'a> Means<'a> {
         self.derived.as_ref().unwrap_or(&self.given)
     }
 
+    /// Makes [`Self::lead`] and [`Self::control_regret`] possible. It comes before the first round.
+    pub fn keep_history(&mut self) {
+        self.history = Some(History::new(&self.lanes, self.environment.control));
+    }
+
+    /// How much better than the control an arm has truly been, up to a `round` that has the present means. Without a
+    /// control, it is compared with the best of the other arms.
+    pub fn lead(&self, lane: usize, arm: usize, round: u64) -> f64 {
+        let current = Current { means: self.grid(), best: &self.best };
+        self.history
+            .as_ref()
+            .map_or(f64::NAN, |history| history.lead(lane, arm, round, &self.present, current))
+    }
+
+    /// The regret of always pulling the control, up to a `round` that has the present means.
+    pub fn control_regret(&self, lane: usize, round: u64) -> Option<f64> {
+        self.history.as_ref()?.control_regret(lane, round, Current { means: self.grid(), best: &self.best })
+    }
+
     /// Moves on to `round`, which is the one after [`Self::last_round`]. Says whether arms joined or left.
     pub fn advance(&mut self, round: u64) -> Result<bool, MeanError> {
+        if let Some(history) = &mut self.history {
+            let means = self.derived.as_ref().unwrap_or(&self.given);
+            history.extend(round - 1, Current { means, best: &self.best });
+        }
         if let Some(change) =
             self.environment.changes().get(self.changes_made).filter(|change| change.after < round)
         {
@@ -101,14 +128,19 @@ impl<'a> Means<'a> {
         }
         let is_turnover = self.turnovers.pop_if(|after| *after < round).is_some();
         if is_turnover {
-            self.list_present(round);
+            let before = std::mem::replace(&mut self.present, self.environment.present(round));
+            let has_joined = self.present.iter().any(|arm| before.binary_search(arm).is_err());
+            self.history.iter_mut().filter(|_| has_joined).for_each(History::restart);
         }
         self.update(round).map(|()| is_turnover)
     }
 
     fn draw(&mut self, arms: &[Arms]) {
-        let Lanes { width, .. } = self.lanes;
-        izip!(&mut self.shapes, arms::each(arms)).for_each(|(shape, arm)| *shape = arm.shape());
+        let (Lanes { width, .. }, null) = (&self.lanes, self.environment.null);
+        let (width, pays_amounts) = (*width, self.environment.family().is_some_and(Family::pays_amounts));
+        for (number, (shape, arm)) in izip!(&mut self.shapes, arms::each(arms)).enumerate() {
+            *shape = null.map_or(arm.shape(), |null| null.shape(number, arm.shape(), pays_amounts));
+        }
         if arms.iter().any(|arms| arms.mean.is_drawn()) {
             (0..width).for_each(|lane| {
                 self.given.set_lane(
@@ -123,29 +155,32 @@ impl<'a> Means<'a> {
         }
     }
 
-    fn list_present(&mut self, round: u64) {
-        self.present = self.environment.present(round);
-    }
-
     fn update(&mut self, round: u64) -> Result<(), MeanError> {
         let (Lanes { set, width, .. }, mirror) = (&self.lanes, self.mirror);
         let (set, width) = (*set, *width);
         if let Some(derived) = &mut self.derived {
+            // Under a null, only the original's mean is worked out.
+            let original = self.environment.null.map(|null| [null.original as u32]);
+            let arms = match &original {
+                Some(original) if self.present.contains(&original[0]) => &original[..],
+                Some(_) => &[],
+                None => &self.present,
+            };
             match &mut self.mean_at {
-                Some(schedule) => schedule.fill(
-                    self.environment,
-                    &self.lanes,
-                    round,
-                    &self.present,
-                    &self.given,
-                    derived,
-                )?,
+                Some(schedule) => {
+                    schedule.fill(self.environment, &self.lanes, round, arms, &self.given, derived)?
+                }
                 None => derived.copy_from_slice(&self.given),
             }
             let rows = izip!(derived.chunks_exact_mut(width), &self.shapes);
             for (row, &Shape { value, .. }) in rows.filter(|(_, shape)| shape.value != 1.0 || mirror.turns())
             {
                 vectorized!(set, row.iter_mut().for_each(|mean| *mean = mirror.of(*mean * value)));
+            }
+            if let Some(null) = self.environment.null {
+                for (arm, lane) in itertools::iproduct!(0..self.lanes.arms, 0..width) {
+                    derived[arm * width + lane] = null.copy(arm, derived[null.original * width + lane]);
+                }
             }
         }
         let (means, best) = (self.derived.as_ref().unwrap_or(&self.given), &mut *self.best);

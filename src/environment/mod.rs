@@ -5,12 +5,14 @@ pub mod data;
 mod delay;
 mod families;
 mod hindsight;
+mod history;
 mod input;
 mod mean_at;
 mod means;
 mod mirror;
 mod model;
 mod movement;
+mod null;
 mod ranges;
 mod sampler;
 mod shrinkage;
@@ -27,6 +29,7 @@ pub use mean_at::{MeanAt, NAMES as MEAN_AT_NAMES};
 pub use means::{MeanError, Means};
 pub use mirror::{Better, Mirror};
 pub use model::{Model, Support};
+pub use null::Null;
 pub use shrinkage::Shrinkage;
 pub use source::Source;
 pub use totals::{RewardReader, Total, TotalSampler};
@@ -56,6 +59,12 @@ pub struct Environment {
     pub rounds_per_day: Option<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mean_at: Option<MeanAt>,
+    /// The arm that is shipped unless another is declared better. It is present in every round.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub control: Option<usize>,
+    /// Only in an environment from [`Self::nulls`], which is never stored.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub null: Option<Null>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -85,6 +94,8 @@ impl Environment {
             better,
             rounds_per_day: None,
             mean_at: None,
+            control: None,
+            null: None,
         }
     }
 
@@ -190,6 +201,14 @@ impl Environment {
         self.has_fixed_means().then(|| self.first_means(StreamKey::of_trial(0, 0)))
     }
 
+    /// The same, or the means as they are given where only a `mean_at` that treats the arms alike moves them.
+    pub fn usual_means(&self) -> Option<Vec<f64>> {
+        let tells_apart = |mean_at: &MeanAt| mean_at.uses("arm") || !mean_at.uses("mean");
+        Self { mean_at: None, ..self.clone() }
+            .fixed_means()
+            .filter(|_| !self.mean_at.as_ref().is_some_and(tells_apart))
+    }
+
     /// The sum of gap / kl over the worse arms, for the fixed arms of a reward family.
     pub fn lai_robbins(&self) -> Option<f64> {
         let (Source::Arms { family, arms, .. }, Some(means)) = (&self.source, self.fixed_means()) else {
@@ -213,6 +232,10 @@ impl Environment {
                 known.take_if(|known| Some(*known) != price(arm));
             }
         }
-        prices
+        let copy = |(arm, price): (usize, Option<f64>)| {
+            let shape = Shape { sd: 0.0, value: price? };
+            Some(self.null.map_or(shape, |null| null.shape(arm, shape, true)).value)
+        };
+        prices.into_iter().enumerate().map(copy).collect()
     }
 }

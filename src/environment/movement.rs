@@ -17,6 +17,8 @@ impl Environment {
             pending: _,
             better: _,
             rounds_per_day: _,
+            control: _,
+            null: _,
         } = self;
         let source_moves = match source {
             Source::Arms { family: _, arms: _, changes, drift } => !changes.is_empty() || *drift > 0.0,

@@ -1,6 +1,7 @@
 //! The rewards of many pulls of one arm, drawn as a total. Single rewards are worked out only where they are read.
 
 use super::{Environment, Family, Mirror, Shape};
+use crate::probability::Moments;
 use crate::random::{Purpose, Stream, StreamKey};
 use crate::simd::InstructionSet;
 
@@ -18,6 +19,21 @@ pub struct Total {
     /// As the family draws it, which for revenue is the number of pulls that pay.
     pub drawn: f64,
     pub sum: f64,
+}
+
+/// What a stopping rule needs to know of some rewards, besides their total.
+#[derive(Clone, Copy, Default)]
+pub struct Spread {
+    /// The sum of the squared distances from their mean.
+    pub squares: f64,
+    pub nonzero: f64,
+}
+
+impl Spread {
+    /// For squares that were taken about a point at this `distance` from the mean.
+    pub fn recentred(self, pulls: u64, distance: f64) -> Self {
+        Self { squares: (self.squares - pulls as f64 * distance * distance).max(0.0), ..self }
+    }
 }
 
 /// A reader that moves forward through the rewards behind a total. What it finds does not depend on where it stops.
@@ -60,6 +76,26 @@ impl TotalSampler {
         Total { drawn, sum: self.sum(drawn, amounts, shape) }
     }
 
+    /// As [`Self::draw`], for at least one pull. A reader's rewards have the same total, but for revenue alone the
+    /// same spread.
+    pub fn draw_with_moments(
+        &self,
+        stream: &mut Stream,
+        amounts: Option<&mut Stream>,
+        pulls: u64,
+        mean: f64,
+        shape: Shape,
+    ) -> (Total, Moments) {
+        let (drawn, mut spread) = (self.family.total_and_spread)(stream, pulls, self.mirror.of(mean), shape);
+        let mut sum = drawn;
+        if let Some((amounts, stream)) = self.family.amounts.zip(amounts) {
+            [sum, spread.squares] = amounts(self.set, stream, drawn as u64, shape);
+            spread = spread.recentred(pulls, sum / pulls as f64);
+        }
+        let (n, sum, Spread { squares, nonzero }) = (pulls as f64, self.mirror.of(sum), spread);
+        (Total { drawn, sum }, Moments { n, mean: sum / n, squares, nonzero })
+    }
+
     pub fn reader(self, pulls: u64, total: Total, shape: Shape, key: StreamKey) -> RewardReader {
         let (nodes, amounts) = (vec![(pulls, total.drawn, key)], key.purpose(Purpose::Amounts).stream());
         RewardReader { sampler: self, shape, nodes, amounts, position: 0, last: 0.0, sum: 0.0 }
@@ -70,7 +106,7 @@ impl TotalSampler {
             .family
             .amounts
             .zip(stream)
-            .map_or(drawn, |(amounts, stream)| amounts(self.set, stream, drawn as u64, shape)))
+            .map_or(drawn, |(amounts, stream)| amounts(self.set, stream, drawn as u64, shape)[0]))
     }
 }
 

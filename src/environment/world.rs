@@ -2,7 +2,7 @@
 
 use super::hindsight::BestColumn;
 use super::sampler::{Pulls, RewardSampler, sampler};
-use super::{Environment, MeanError, Means, Mirror, Source};
+use super::{Environment, MeanError, Means, Mirror, Null, Source};
 use crate::random::Lanes;
 use crate::simd::{InstructionSet, Row, lanes_in, locate, vectorized};
 
@@ -13,6 +13,8 @@ pub struct World<'a> {
     pub sampler: Box<dyn RewardSampler + 'a>,
     /// Between the world's numbers and the sampler's.
     mirror: Mirror,
+    /// Only for a file whose rewards are paid as they are. Other rewards follow from the means.
+    null: Option<Null>,
     pub means: Means<'a>,
     /// Each arm's mean, where it is the same in every lane and round. This copy is small enough to stay in cache.
     pub fixed_means: Option<Vec<f64>>,
@@ -37,6 +39,7 @@ impl<'a> World<'a> {
             width: lanes.width,
             sampler: sampler(environment, branch),
             mirror: environment.sampler_mirror(),
+            null: environment.null.filter(|_| environment.family().is_none()),
             fixed_means: environment.has_fixed_means().then(|| means.grid().lane(0, lanes.width).collect()),
             means,
             best_column,
@@ -70,7 +73,12 @@ impl<'a> World<'a> {
             means: &self.pulled_means[..width],
             shapes: &self.means.shapes,
         };
-        if mirror.turns() {
+        if let Some(null) = self.null {
+            let originals = Row::of(null.original as u32);
+            self.sampler.draw(&Pulls { arms: &originals[..width], ..pulls }, &mut rewards[..width]);
+            let copies = rewards.iter_mut().zip(pulls.arms);
+            copies.for_each(|(reward, &arm)| *reward = null.copy(arm as usize, mirror.of(*reward)));
+        } else if mirror.turns() {
             let means = self.pulled_means.map(|mean| mirror.of(mean));
             self.sampler.draw(&Pulls { means: &means[..width], ..pulls }, &mut rewards[..width]);
             rewards.iter_mut().for_each(|reward| *reward = mirror.of(*reward));

@@ -1,208 +1,88 @@
-//! Each arm's chance of drawing the highest value: the integral of its density times the others' CDFs.
-//!
-//! Panels sweep down from the top. On each, Gauss-Legendre nodes give every density's running integral
-//! as well as the whole, so no incomplete Beta function is needed.
+//! What the highest of some independent draws is like. Each result is within about 1e-9.
 
-use super::LogitBeta;
+use super::density::{Density, Shifted};
+use super::quadrature::{Nodes, Part, sweep, total};
+use crate::simd::InstructionSet;
 use std::array::from_fn;
-use std::f64::consts::{PI, TAU};
-use std::sync::LazyLock;
 
-const NODES: usize = 24;
-/// Tails below exp(-this) are left out.
-pub(super) const NEGLIGIBLE: f64 = 27.0;
-
-/// A smooth, log-concave density.
-pub trait Density {
-    fn at(&self, x: f64) -> f64;
-    /// A point with negligible mass above it.
-    fn top(&self) -> f64;
-    /// A point with negligible mass below it.
-    fn bottom(&self) -> f64;
-    /// How far below `x` one panel can resolve the density.
-    fn panel(&self, x: f64) -> f64;
-    /// A point at which the density ends abruptly. No panel may cross it.
-    fn edge(&self) -> Option<f64> {
-        None
-    }
-}
-
-pub struct Gaussian {
-    pub mean: f64,
-    pub sd: f64,
-}
-
-impl Density for Gaussian {
-    fn at(&self, x: f64) -> f64 {
-        let z = (x - self.mean) / self.sd;
-        libm::exp(-0.5 * z * z) / (self.sd * TAU.sqrt())
-    }
-
-    fn top(&self) -> f64 {
-        self.mean + 7.0 * self.sd
-    }
-
-    fn bottom(&self) -> f64 {
-        self.mean - 7.0 * self.sd
-    }
-
-    fn panel(&self, _: f64) -> f64 {
-        5.0 * self.sd
-    }
-}
-
-impl Density for LogitBeta {
-    fn at(&self, x: f64) -> f64 {
-        libm::exp(self.ln_density(x).0)
-    }
-
-    fn top(&self) -> f64 {
-        // Newton's method on the concave log density stays above the point sought.
-        let mut x = self.mode + (7.0 * self.scale()).min(4.0 + libm::log1p(1.0 / self.a));
-        loop {
-            let (ln_density, slope) = self.ln_density(x);
-            let excess = ln_density - libm::log(-slope) + NEGLIGIBLE;
-            if (-3.0..=0.0).contains(&excess) || excess.is_nan() {
-                return x;
-            }
-            x -= (excess + 1.0) / slope;
-        }
-    }
-
-    fn bottom(&self) -> f64 {
-        -self.mirrored().top()
-    }
-
-    fn panel(&self, x: f64) -> f64 {
-        let total = self.a + self.b;
-        // Far out the density is a plain exponential, and panels may grow with the distance.
-        let widest = (0.5 * (x.abs() - libm::log1p(total))).max(3.0);
-        let curvature = |x: f64| total / (2.0 + 2.0 * libm::cosh(x));
-        let width = widest.min(5.0 / curvature(x).sqrt());
-        width.min(5.0 / curvature(0f64.clamp(x - width, x)).sqrt())
-    }
-}
-
-/// The chance that each of the independent `densities` gives the highest draw, within 1e-9.
-pub fn chances_of_being_best(densities: &[impl Density]) -> Vec<f64> {
-    let quadrature = &*QUADRATURE;
-    let tops: Vec<f64> = densities.iter().map(Density::top).collect();
-    // The highest of many draws is more sharply peaked than any one of them.
-    let narrowing = 1.0 / (0.75 + 0.25 * libm::log(densities.len() as f64)).max(1.0);
-    let mut above = vec![0.0; densities.len()];
-    let mut hazards: Vec<(usize, [f64; NODES])> = Vec::with_capacity(densities.len());
-    let mut high = tops.iter().copied().fold(f64::MIN, f64::max);
+/// The chance that each density gives the highest draw.
+pub fn chances_of_being_best(set: InstructionSet, densities: &[impl Density]) -> Vec<f64> {
     let mut chances = vec![0.0; densities.len()];
-    let bottom = densities.iter().map(Density::bottom).fold(f64::MIN, f64::max);
-    while high > bottom && above.iter().map(|mass| 1.0 - mass).product::<f64>() > 1e-11 {
-        // A panel either ends above a density, or is narrow enough to resolve it.
-        let reach = |(density, &top): (&_, &f64)| {
-            let resolved = high - narrowing * Density::panel(density, high.min(top));
-            if top < high { resolved.min(top) } else { resolved }
-        };
-        let edges = densities.iter().filter_map(Density::edge).filter(|&edge| edge < high);
-        let low = densities
-            .iter()
-            .zip(&tops)
-            .map(reach)
-            .chain(edges)
-            .fold(f64::MIN, f64::max)
-            .min(high.next_down());
-        let (half, mut all_below) = (0.5 * (high - low), [1.0; NODES]);
-        hazards.clear();
-        for (arm, density) in densities.iter().enumerate().filter(|(arm, _)| tops[*arm] > low) {
-            let values: [f64; NODES] =
-                from_fn(|node| half * density.at(high - half * quadrature.depths[node]));
-            let mut below = [1.0 - above[arm]; NODES];
-            for (value, running) in values.iter().zip(&quadrature.running) {
-                below.iter_mut().zip(running).for_each(|(below, weight)| *below -= value * weight);
-            }
-            let below = below.map(|mass| mass.max(1e-30));
-            all_below.iter_mut().zip(below).for_each(|(all, below)| *all *= below);
-            hazards.push((arm, from_fn(|node| values[node] / below[node])));
-            above[arm] += quadrature.integrate(values);
-        }
-        for (arm, hazard) in &hazards {
-            chances[*arm] += quadrature.integrate(from_fn(|node| hazard[node] * all_below[node]));
-        }
-        high = low;
-    }
+    sweep(set, densities, densities.len(), |_, parts| {
+        each_as_highest(parts, |place, masses| chances[place] += total(&masses));
+    });
     let total: f64 = chances.iter().sum();
     chances.into_iter().map(|chance| chance / total).collect()
 }
 
-/// The point with mass exp(-`level`) above it, and how fast that point moves with the level.
-pub(super) fn upper_quantile(density: &impl Density, level: f64) -> (f64, f64) {
-    let quadrature = &*QUADRATURE;
-    let mass = |low: f64, high: f64| {
-        let half = 0.5 * (high - low);
-        half * quadrature.integrate(quadrature.depths.map(|depth| density.at(high - half * depth)))
-    };
-    let (wanted, bottom) = (libm::exp(-level), density.bottom());
-    let (mut x, mut above) = (density.top(), 0.0);
-    while above < wanted && x > bottom {
-        let low = x - density.panel(x);
-        (x, above) = (low, above + mass(low, x));
-    }
-    // Newton's method on the logarithm of the tail, which is nearly straight.
-    let mut pace = 0.0;
-    for _ in 0..50 {
-        let excess = libm::log(above) + level;
-        pace = above / density.at(x);
-        if excess.abs() < 1e-4 {
-            return (x + pace * excess, pace);
-        }
-        let most = 0.25 * density.panel(x);
-        let next = x + (pace * excess).clamp(-most, most);
-        (x, above) = (next, above - mass(x, next));
-    }
-    (x, pace)
-}
-
-/// Gauss-Legendre quadrature on [0, 2].
-struct Quadrature {
-    depths: [f64; NODES],
-    weights: [f64; NODES],
-    /// `running[j][i]` is the weight of node j in the integral from 0 to node i.
-    running: [[f64; NODES]; NODES],
-}
-
-impl Quadrature {
-    fn integrate(&self, values: [f64; NODES]) -> f64 {
-        values.iter().zip(&self.weights).map(|(value, weight)| value * weight).sum()
-    }
-}
-
-static QUADRATURE: LazyLock<Quadrature> = LazyLock::new(|| {
-    let legendre = |x: f64| {
-        let mut p = [1.0; NODES + 1];
-        p[1] = x;
-        for k in 1..NODES {
-            p[k + 1] = ((2 * k + 1) as f64 * x * p[k] - k as f64 * p[k - 1]) / (k + 1) as f64;
-        }
-        p
-    };
-    let slope = |x: f64| NODES as f64 * (x * legendre(x)[NODES] - legendre(x)[NODES - 1]) / (x * x - 1.0);
-    let roots: [f64; NODES] = from_fn(|i| {
-        let guess = -libm::cos(PI * (i as f64 + 0.75) / (NODES as f64 + 0.5));
-        (0..6).fold(guess, |x, _| x - legendre(x)[NODES] / slope(x))
+/// The expected highest draw, minus `level`.
+pub fn expected_excess(set: InstructionSet, densities: &[impl Density], level: f64) -> f64 {
+    let mut excess = 0.0;
+    sweep(set, densities, densities.len(), |points, parts| {
+        each_as_highest(parts, |_, masses| {
+            excess += total(&from_fn(|node| masses[node] * (points[node] - level)))
+        });
     });
-    let weights = roots.map(|x| 2.0 / ((1.0 - x * x) * slope(x) * slope(x)));
-    let p = roots.map(legendre);
-    let running = from_fn(|j| {
-        from_fn(|i| {
-            let higher: f64 = (1..NODES).map(|k| p[j][k] * (p[i][k + 1] - p[i][k - 1])).sum();
-            0.5 * weights[j] * (roots[i] + 1.0 + higher)
-        })
+    excess
+}
+
+/// The chance that no other draw exceeds that of the density at `place` by `margin`.
+pub fn chance_unbeaten<D: Density + Copy>(
+    set: InstructionSet,
+    densities: &[D],
+    place: usize,
+    margin: f64,
+) -> f64 {
+    let favoured = |(other, &density)| Shifted(density, if other == place { margin } else { 0.0 });
+    chances_of_being_best(set, &Vec::from_iter(densities.iter().enumerate().map(favoured)))[place]
+}
+
+/// The chance that all the draws are within `margin` of each other.
+pub fn chance_within<D: Density + Copy>(set: InstructionSet, densities: &[D], margin: f64) -> f64 {
+    let shifted = |by| densities.iter().map(move |&density| Shifted(density, by));
+    let (count, mut chance) = (densities.len(), 0.0);
+    sweep(set, &Vec::from_iter(shifted(0.0).chain(shifted(margin))), count, |_, parts| {
+        let (plain, raised) = parts.split_at(parts.partition_point(|part| part.place < count));
+        // A draw is within the margin below x if it is below x, and its raised copy is not.
+        if raised.len() == count {
+            let window = |raised: &Part| {
+                let own = plain
+                    .binary_search_by_key(&(raised.place - count), |part| part.place)
+                    .ok()
+                    .map(|at| &plain[at]);
+                Part {
+                    place: raised.place,
+                    masses: from_fn(|node| own.map_or(0.0, |own| own.masses[node])),
+                    below: from_fn(|node| {
+                        (own.map_or(1.0, |own| own.below[node]) - raised.below[node]).max(1e-30)
+                    }),
+                }
+            };
+            each_as_highest(&Vec::from_iter(raised.iter().map(window)), |_, masses| chance += total(&masses));
+        }
     });
-    Quadrature { depths: roots.map(|x| x + 1.0), weights, running }
-});
+    chance
+}
+
+/// Gives `take` each density's masses, times the chance that all the other draws are below.
+fn each_as_highest(parts: &[Part], mut take: impl FnMut(usize, Nodes)) {
+    let all_below: Nodes =
+        parts.iter().fold(from_fn(|_| 1.0), |all, part| from_fn(|node| all[node] * part.below[node]));
+    for Part { place, masses, below } in parts {
+        take(*place, from_fn(|node| masses[node] / below[node] * all_below[node]));
+    }
+}
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::probability::{Beta, Gaussian, LogitBeta};
     use itertools::Itertools;
-    use statrs::distribution::{ContinuousCDF, Normal};
+    use statrs::distribution::{Continuous, ContinuousCDF, Normal};
+
+    fn set() -> InstructionSet {
+        InstructionSet::from_env().unwrap()
+    }
 
     fn assert_close(ours: &[f64], exact: &[f64], what: &str) {
         assert!(
@@ -221,7 +101,7 @@ mod tests {
         {
             let densities =
                 numbers(shapes).chunks(2).map(|pair| LogitBeta::new(pair[0], pair[1])).collect_vec();
-            assert_close(&chances_of_being_best(&densities), &numbers(chances), shapes);
+            assert_close(&chances_of_being_best(set(), &densities), &numbers(chances), shapes);
         }
     }
 
@@ -229,8 +109,71 @@ mod tests {
     fn two_normals_agree_with_their_difference() {
         for (mean, sd) in itertools::iproduct!([0.0, 0.3, -2.0, 9.0], [1e-6, 0.2, 1.0, 300.0]) {
             let first = Normal::new(mean, f64::hypot(sd, 1.0)).unwrap().cdf(0.0);
-            let ours = chances_of_being_best(&[Gaussian { mean: 0.0, sd: 1.0 }, Gaussian { mean, sd }]);
+            let ours =
+                chances_of_being_best(set(), &[Gaussian { mean: 0.0, sd: 1.0 }, Gaussian { mean, sd }]);
             assert_close(&ours, &[first, 1.0 - first], "normals");
+        }
+    }
+
+    #[test]
+    fn margins_and_losses_of_two_normals_agree_with_their_difference() {
+        for (mean, sd, margin) in itertools::iproduct!([0.0, 0.3, -2.0], [1e-3, 1.0, 40.0], [0.0, 0.5, 30.0])
+        {
+            let (arms, spread) =
+                ([Gaussian { mean: 0.0, sd: 1.0 }, Gaussian { mean, sd }], f64::hypot(sd, 1.0));
+            let lead = Normal::new(mean, spread).unwrap();
+            let loss = mean * lead.sf(0.0) + spread * spread * lead.pdf(0.0);
+            assert_close(
+                &[
+                    chance_within(set(), &arms, margin),
+                    chance_unbeaten(set(), &arms, 0, margin),
+                    expected_excess(set(), &arms, 0.0) / spread,
+                ],
+                &[lead.cdf(margin) - lead.cdf(-margin), lead.cdf(margin), loss / spread],
+                &format!("{mean} {sd} {margin}"),
+            );
+        }
+    }
+
+    /// The plain integrals are sums over the middles of many equal shares of one arm's distribution.
+    #[test]
+    fn margins_and_losses_of_betas_agree_with_plain_integrals() {
+        const STEPS: u32 = 4000;
+        let cases = [
+            [[1.0, 1.0]; 3],
+            [[0.5, 9.5], [3.5, 0.5], [20.0, 30.0]],
+            [[150.0, 450.0], [16.0, 50.0], [1600.0, 4400.0]],
+        ];
+        for (shapes, margin) in itertools::iproduct!(cases, [0.05, 0.6]) {
+            let ours = shapes.map(|[a, b]| Beta(LogitBeta::new(a, b)));
+            let exact = shapes.map(|[a, b]| statrs::distribution::Beta::new(a, b).unwrap());
+            let average = |arm: usize, of_draw: &dyn Fn(f64, usize) -> f64, factor: &dyn Fn(f64) -> f64| {
+                let draws =
+                    (0..STEPS).map(|step| exact[arm].inverse_cdf((f64::from(step) + 0.5) / f64::from(STEPS)));
+                let others =
+                    |x| (0..3).filter(|&other| other != arm).map(|other| of_draw(x, other)).product::<f64>();
+                draws.map(|x| factor(x) * others(x)).sum::<f64>() / f64::from(STEPS)
+            };
+            let below = |x: f64, arm: usize| exact[arm].cdf(x);
+            let pairs = [
+                (
+                    chance_within(set(), &ours, margin),
+                    (0..3)
+                        .map(|arm| {
+                            average(arm, &|x, other| below(x, other) - below(x - margin, other), &|_| 1.0)
+                        })
+                        .sum(),
+                ),
+                (
+                    chance_unbeaten(set(), &ours, 1, margin),
+                    average(1, &|x, other| below(x + margin, other), &|_| 1.0),
+                ),
+                (expected_excess(set(), &ours, 0.0), (0..3).map(|arm| average(arm, &below, &|x| x)).sum()),
+            ];
+            assert!(
+                pairs.iter().all(|(ours, exact)| (ours - exact).abs() < 2e-5),
+                "{shapes:?} {margin}: {pairs:?}"
+            );
         }
     }
 }

@@ -1,7 +1,9 @@
 //! The logarithm of a gamma variable, whose density is smooth and log-concave for all shapes.
 
-use super::best::{Density, NEGLIGIBLE, upper_quantile};
+use super::density::{Density, NEGLIGIBLE, map_nodes};
+use super::quadrature::{Nodes, upper_quantile};
 use super::stirling_error;
+use crate::simd::InstructionSet;
 use crate::simd::math::exp;
 use std::f64::consts::TAU;
 
@@ -28,8 +30,8 @@ impl LogGamma {
     }
 
     /// The point with mass exp(-`level`) above it, and how fast that point moves with the level.
-    pub fn upper_quantile(&self, level: f64) -> (f64, f64) {
-        upper_quantile(self, level)
+    pub fn upper_quantile(&self, set: InstructionSet, level: f64) -> (f64, f64) {
+        upper_quantile(set, self, level)
     }
 
     /// How far ln(G / shape) goes towards `end`, 1 or -1, before the mass left is negligible.
@@ -42,9 +44,14 @@ impl LogGamma {
 }
 
 impl Density for LogGamma {
-    fn at(&self, x: f64) -> f64 {
-        let v = self.side * (x - self.mode);
-        libm::exp(self.ln_peak - self.shape * (libm::expm1(v) - v))
+    fn at_nodes(&self, set: InstructionSet, points: Nodes) -> Nodes {
+        let Self { shape, mode, side, ln_peak } = *self;
+        map_nodes(
+            set,
+            points,
+            #[inline(always)]
+            move |x| exp(ln_peak - shape * exp_excess(side * (x - mode))),
+        )
     }
 
     fn top(&self) -> f64 {
@@ -72,7 +79,8 @@ mod tests {
     #[test]
     fn quantiles_invert_the_library_tail() {
         for (shape, side, level) in itertools::iproduct!(SHAPES, [1.0, -1.0], [0.7, 4.0, 12.0]) {
-            let (x, _) = LogGamma::new(shape, 0.0, side).upper_quantile(level);
+            let (x, _) =
+                LogGamma::new(shape, 0.0, side).upper_quantile(InstructionSet::from_env().unwrap(), level);
             let below = gamma_lr(shape, shape * (side * x).exp());
             assert!(
                 ((if side > 0.0 { 1.0 - below } else { below }).ln() + level).abs() < 1e-5,
@@ -85,8 +93,10 @@ mod tests {
     #[test]
     fn two_gammas_agree_with_their_ratio() {
         for (a, b, side, lead) in itertools::iproduct!(SHAPES, SHAPES, [1.0, -1.0], [0.0, 0.03, -1.5]) {
-            let ours =
-                chances_of_being_best(&[LogGamma::new(a, side * lead, side), LogGamma::new(b, 0.0, side)])[0];
+            let ours = chances_of_being_best(
+                InstructionSet::from_env().unwrap(),
+                &[LogGamma::new(a, side * lead, side), LogGamma::new(b, 0.0, side)],
+            )[0];
             let smaller = beta_reg(a, b, a / (a + b * f64::exp(lead)));
             let exact = if side > 0.0 { 1.0 - smaller } else { smaller };
             assert!((ours - exact).abs() < 1e-9, "{a} {b} {side} {lead}: {ours} for {exact}");

@@ -13,7 +13,7 @@ pub struct LogitBeta {
     pub a: f64,
     pub b: f64,
     pub mode: f64,
-    ln_peak: f64,
+    pub(super) ln_peak: f64,
 }
 
 impl LogitBeta {

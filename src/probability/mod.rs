@@ -1,16 +1,23 @@
 //! Densities, tails and integrals that stay accurate at counts of 1e12.
 
 mod best;
+mod boundaries;
+mod density;
 mod log_gamma;
 mod logit_beta;
+mod moments;
+mod quadrature;
 mod quantile;
 mod revenue;
 mod walk;
 
-pub use best::{Gaussian, chances_of_being_best};
+pub use best::{chance_unbeaten, chance_within, chances_of_being_best, expected_excess};
+pub use boundaries::spending_boundaries;
+pub use density::{Beta, Gaussian};
 pub use log_gamma::{LogGamma, exp_excess};
 pub use logit_beta::{LogitBeta, logistic};
-pub use quantile::NormalQuantile;
+pub use moments::Moments;
+pub use quantile::{NormalQuantile, normal_critical_value, normal_tail};
 pub use revenue::LogRevenue;
 pub use walk::Walk;
 

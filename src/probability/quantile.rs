@@ -3,6 +3,20 @@
 use crate::simd::math::ln;
 use std::f64::consts::{SQRT_2, TAU};
 
+/// The standard normal's mass above `z`.
+pub fn normal_tail(z: f64) -> f64 {
+    0.5 * libm::erfc(z / SQRT_2)
+}
+
+/// The point of the standard normal with this mass above it. It is infinite for a mass too small to hold.
+pub fn normal_critical_value(tail: f64) -> f64 {
+    match tail {
+        ..1e-280 => f64::INFINITY,
+        ..=0.5 => NormalQuantile::new(-libm::log(tail)).z,
+        _ => -normal_critical_value(1.0 - tail),
+    }
+}
+
 /// The point of the standard normal with mass exp(-level) above it.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct NormalQuantile {
@@ -15,7 +29,7 @@ impl NormalQuantile {
     pub fn new(level: f64) -> Self {
         // The log of the tail is concave, so Newton's method closes in from above.
         let step = |Self { z, .. }, _| {
-            let tail = 0.5 * libm::erfc(z / SQRT_2);
+            let tail = normal_tail(z);
             let pace = tail * TAU.sqrt() * libm::exp(0.5 * z * z);
             Self { z: z + pace * (libm::log(tail) + level), pace }
         };

@@ -1,6 +1,7 @@
 //! The posterior of an arm's mean revenue: a Beta chance of paying, times an amount.
 
-use super::best::{Density, upper_quantile};
+use super::density::Density;
+use super::quadrature::{Nodes, upper_quantile};
 use super::{LogGamma, LogitBeta, exp_excess, logistic};
 use crate::simd::math::exp;
 use crate::simd::{InstructionSet, vectorized};
@@ -47,7 +48,7 @@ impl LogRevenue {
     /// The point with mass exp(-`level`) above it, and how fast that point moves with the level.
     pub fn upper_quantile(&self, level: f64) -> (f64, f64) {
         if self.amount.is_some() {
-            return upper_quantile(self, level);
+            return upper_quantile(self.set, self, level);
         }
         let chance = if self.side > 0.0 { self.chance } else { self.chance.mirrored() };
         let (logit, pace) = chance.upper_quantile(level);
@@ -66,7 +67,11 @@ impl LogRevenue {
 }
 
 impl Density for LogRevenue {
-    fn at(&self, x: f64) -> f64 {
+    fn at_nodes(&self, set: InstructionSet, points: Nodes) -> Nodes {
+        points.map(|x| self.at(set, x))
+    }
+
+    fn at(&self, set: InstructionSet, x: f64) -> f64 {
         let y = self.side * x - self.ln_scale;
         let Some(UnknownAmount { gamma, centres, ln_weights }) = &self.amount else {
             let rest = -libm::expm1(y);
@@ -76,7 +81,7 @@ impl Density for LogRevenue {
                 0.0
             };
         };
-        vectorized!(self.set, {
+        vectorized!(set, {
             let mut sums = [0.0; 8];
             for (centres, ln_weights) in centres.chunks(8).zip(ln_weights.chunks(8)) {
                 for ((sum, centre), ln_weight) in sums.iter_mut().zip(centres).zip(ln_weights) {
@@ -119,7 +124,9 @@ mod tests {
         }
         let chance = LogitBeta::new(a, b);
         let (low, step) = (chance.bottom(), (chance.top() - chance.bottom()) / 600.0);
-        let term = |logit: f64| chance.at(logit) * step * gamma_lr(a, logistic(logit) / x.exp());
+        let term = |logit: f64| {
+            chance.at(InstructionSet::available()[0], logit) * step * gamma_lr(a, logistic(logit) / x.exp())
+        };
         (0..600).map(|node| term(low + step * (f64::from(node) + 0.5))).sum()
     }
 
@@ -149,8 +156,10 @@ mod tests {
             let point = 0.97 * if is_known { a / (a + b) } else { 1.0 / (a + b) };
             let arms = [density(shapes, 1.0, is_known, side), density([1e13, 1e13], 2.0 * point, true, side)];
             let above = mass_above(shapes, is_known, point.ln());
-            let (ours, exact) =
-                (chances_of_being_best(&arms)[0], if side > 0.0 { above } else { 1.0 - above });
+            let (ours, exact) = (
+                chances_of_being_best(InstructionSet::from_env().unwrap(), &arms)[0],
+                if side > 0.0 { above } else { 1.0 - above },
+            );
             assert!((ours - exact).abs() < 1e-8, "{shapes:?} {is_known} {side}: {ours} for {exact}");
         }
     }

@@ -59,6 +59,8 @@ pub enum Purpose {
     Amounts = 17,
     Delays = 18,
     PresentArms = 19,
+    Shares = 20,
+    Challengers = 21,
 }
 
 /// Names a stream, and a tree of further streams below it.

@@ -4,7 +4,7 @@ use super::statistics::{self, Estimate, MeanWithError};
 use crate::environment::Source;
 use crate::error::Result;
 use crate::results::{Folder, Table};
-use crate::spec::Cell;
+use crate::spec::{Cell, RankBy};
 use itertools::Itertools;
 use polars::prelude::{DataFrame, DataType};
 use std::collections::HashMap;
@@ -82,6 +82,56 @@ impl<'a> CellResult<'a> {
         summary_number(&self.summary, self.index, &column).filter(|_| self.folder.has_column(name))
     }
 
+    /// A mean in the summary, which is over this `share` of the trials, with the column of its standard error.
+    pub fn mean(&self, mean: &str, error: &str, share: f64) -> Option<MeanWithError> {
+        let trials = (share * self.regret.trials as f64).round() as u64;
+        Some(MeanWithError { trials, mean: self.number(mean)?, error: self.number(error).unwrap_or(0.0) })
+    }
+
+    /// The measure that ranks it. A strategy that cannot decide takes the whole horizon, and has no power.
+    pub fn standing(&self, by: RankBy) -> MeanWithError {
+        let (trials, horizon) = (self.regret.trials, self.cell.horizon() as f64);
+        let always = |mean| MeanWithError { trials, mean, error: 0.0 };
+        match by {
+            RankBy::Regret => self.regret,
+            RankBy::Duration => self.mean("duration_mean", "duration_se", 1.0).unwrap_or(always(horizon)),
+            RankBy::Power => self.mean("power", "power_se", 1.0).unwrap_or(always(0.0)),
+            RankBy::Error => {
+                let mean = 1.0 - self.number("pick_correct_rate").unwrap_or(1.0);
+                MeanWithError { trials, mean, error: (mean * (1.0 - mean) / trials as f64).sqrt() }
+            }
+        }
+    }
+
+    /// The same in each trial.
+    fn standings(&self, by: RankBy) -> Result<Vec<f64>> {
+        let (column, of): (_, fn(f64) -> f64) = match by {
+            RankBy::Regret => ("regret", |regret| regret),
+            RankBy::Error => ("simple_regret", |regret| f64::from(regret > 0.0)),
+            _ if self.number("power").is_none() => {
+                return Ok(vec![self.standing(by).mean; self.regret.trials as usize]);
+            }
+            RankBy::Duration => ("duration", |duration| duration),
+            RankBy::Power => ("true_lift", |lift| f64::from(lift > 0.0)),
+        };
+        self.columns(Table::Trials, [column]).map(|[values]| values.into_iter().map(of).collect())
+    }
+
+    /// The control's mean and the best variant's, where those are the same in every trial.
+    pub fn control_and_best_variant(&self) -> Option<[f64; 2]> {
+        let (environment, sign) = (&self.cell.environment, self.cell.environment.mirror().sign);
+        let (control, mut means) = (environment.control?, environment.usual_means()?);
+        let of_control = means.remove(control);
+        Some([of_control, means.into_iter().max_by(|a, b| (sign * a).total_cmp(&(sign * b)))?])
+    }
+
+    /// False only where it is known that no arm can be a true winner.
+    pub fn may_have_winner(&self) -> bool {
+        let sign = self.cell.environment.mirror().sign;
+        !self.cell.environment.all_equal()
+            && self.control_and_best_variant().is_none_or(|[control, best]| sign * best > sign * control)
+    }
+
     /// These columns of this cell's rows, with NaN for null.
     pub fn columns<const N: usize>(&self, table: Table, names: [&str; N]) -> Result<[Vec<f64>; N]> {
         let mut columns = [const { Vec::new() }; N];
@@ -112,15 +162,14 @@ impl<'a> CellResult<'a> {
         self.folder.study().seed == other.folder.study().seed
     }
 
-    /// How much more regret each of `others` had than this one.
-    pub fn differences(&self, others: &[&Self], risk: f64) -> Result<Vec<Estimate>> {
-        let regrets = |result: &Self| result.columns(Table::Trials, ["regret"]).map(|[regrets]| regrets);
+    /// Each of the `others`' standing minus this one's.
+    pub fn differences(&self, by: RankBy, others: &[&Self], risk: f64) -> Result<Vec<Estimate>> {
         let ours =
-            if others.iter().any(|other| self.pairs_with(other)) { regrets(self)? } else { Vec::new() };
+            if others.iter().any(|other| self.pairs_with(other)) { self.standings(by)? } else { Vec::new() };
         let difference = |other: &Self| -> Result<Estimate> {
             let estimate = match self.pairs_with(other) {
-                true => statistics::paired(&regrets(other)?, &ours, risk),
-                false => statistics::unpaired(other.regret, self.regret, risk),
+                true => statistics::paired(&other.standings(by)?, &ours, risk),
+                false => statistics::unpaired(other.standing(by), self.standing(by), risk),
             };
             // However many trials are run, they cannot settle what the log leaves open.
             Ok(Estimate { margin: estimate.margin.filter(|_| self.inconclusive_log().is_none()), ..estimate })

@@ -10,6 +10,7 @@ mod measures;
 mod page;
 mod ranking;
 mod replay;
+mod solutions;
 mod statistics;
 mod summary;
 mod tables;
@@ -20,6 +21,7 @@ pub use comparison::{Comparison, ComparisonRow};
 pub use drawing::Format;
 pub use figures::beta_densities;
 pub use files::write;
+pub use solutions::solutions;
 pub use summary::summary;
 
 pub(crate) use files::{write_after_run, write_with_notes};

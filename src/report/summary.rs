@@ -2,7 +2,7 @@
 
 use super::ranking::{Ranking, rankings, risk_of_each_pair};
 use super::text::{counted, printable, wrapped};
-use super::words::{left_out, setting, stopping, verdict::verdict};
+use super::words::{left_out, plans, setting, stopping, verdict::verdict};
 use super::{measures, spaced, tables};
 use crate::error::Result;
 use crate::results::Folder;
@@ -25,10 +25,17 @@ fn environment(ranking: &Ranking, risk: f64) -> Result<String> {
     let trials = counted(ranking.leader().regret.trials, "trial", "trials");
     let heading = format!("{}: {}, {trials}\n", printable(ranking.name), setting::environment(ranking));
     let table = tables::strategies(ranking.top(MOST_STRATEGIES), |result| result.name().into());
-    let table = tables::with_regret(table, ranking);
-    let table = tables::with_measures(table, ranking, &measures::choices(ranking)).terminal();
-    let verdict = wrapped(&verdict(ranking, &ranking.differences_from(0, MOST_STRATEGIES, risk)?), "  ");
+    let table = match ranking.has_control() {
+        true => tables::with_headlines(table, ranking),
+        false => {
+            tables::with_measures(tables::with_regret(table, ranking), ranking, &measures::choices(ranking))
+        }
+    }
+    .terminal();
+    let verdict = verdict(ranking, &ranking.differences_from(0, MOST_STRATEGIES, risk)?);
+    let verdict = wrapped(chain!(plans::truth(ranking), [verdict]).join(" ").trim_end(), "  ");
     let notes = chain!(
+        plans::unequal_rates(ranking).filter(|_| !ranking.has_control()),
         stopping::effects(ranking, risk)?,
         setting::file(ranking),
         setting::families(ranking),

@@ -3,10 +3,11 @@
 use super::arm_name;
 use super::cell::CellResult;
 use super::measures::{self, ReportColumn};
-use super::ranking::Ranking;
+use super::ranking::{Ranking, less_is_better};
 use super::statistics::Estimate;
 use super::text::{self, TextTable, signed};
 use crate::environment::Source;
+use crate::spec::RankBy;
 use itertools::Itertools;
 
 pub const MOST_ARMS: usize = 20;
@@ -16,19 +17,36 @@ pub fn strategies(results: &[CellResult], name: impl Fn(&CellResult) -> String) 
     TextTable::new("strategy", results.iter().map(|result| (name(result), Some(result.strategy_id))))
 }
 
-/// Adds the rank, the mean regret and its interval of the strategies that the table has.
+pub fn with_rank(table: TextTable, ranking: &Ranking) -> TextTable {
+    let ranks =
+        ranking.top(table.rows()).iter().map(|result| ranking.rank(result).map(|rank| rank.to_string()));
+    let meaning = match ranking.by {
+        RankBy::Regret => {
+            "The order of the means, from the least regret. Two strategies whose intervals overlap may be in this order \
+             by chance."
+        }
+        RankBy::Duration => {
+            "From the least mean time to a decision. Two strategies may be in this order by chance."
+        }
+        RankBy::Error => "From the fewest wrong picks. Two strategies may be in this order by chance.",
+        RankBy::Power => "From the most power. Two strategies may be in this order by chance.",
+    };
+    table.column_before("rank", meaning, ranks)
+}
+
+/// What a plan with a control is judged by.
+pub fn with_headlines(table: TextTable, ranking: &Ranking) -> TextTable {
+    let mut columns = measures::plans::headlines(ranking);
+    columns.extend((ranking.by == RankBy::Error).then_some(measures::WRONG_PICKS));
+    with_measures(with_rank(table, ranking), ranking, &columns)
+}
+
+/// Adds the rank, what it goes by, and the mean regret with its interval.
 pub fn with_regret(table: TextTable, ranking: &Ranking) -> TextTable {
     let (results, regret) = (ranking.top(table.rows()), measures::regret(ranking));
-    let rank = |result| ranking.rank(result).map(|rank| rank.to_string());
     let estimates = results.iter().map(|result| Some(result.regret.estimate())).collect_vec();
     let (means, intervals) = text::in_columns(&estimates);
-    table
-        .column_before(
-            "rank",
-            "The order of the means, from the least regret. Two strategies whose intervals overlap may be \
-             in this order by chance.",
-            results.iter().map(rank),
-        )
+    with_measures(with_rank(table, ranking), ranking, &measures::ranked(ranking))
         .column(regret.heading, regret.meaning, means)
         .column(
             "95% interval",
@@ -39,14 +57,29 @@ pub fn with_regret(table: TextTable, ranking: &Ranking) -> TextTable {
 }
 
 /// Adds each strategy's difference from another.
-pub fn with_differences(table: TextTable, differences: &[Option<Estimate>]) -> TextTable {
-    let (values, intervals) = text::in_columns(differences);
-    table
-        .column(
+pub fn with_differences(table: TextTable, ranking: &Ranking, differences: &[Option<Estimate>]) -> TextTable {
+    let in_units = differences.iter().map(|difference| Some(ranking.in_units((*difference)?)));
+    let (values, intervals) = text::in_columns(&in_units.collect_vec());
+    let (heading, meaning) = match ranking.by {
+        RankBy::Regret => (
             "difference",
             "This strategy's regret minus that of the first in the table, paired trial by trial.",
-            values.into_iter().map(|value| value.map(signed)),
-        )
+        ),
+        RankBy::Duration => (
+            "difference in time",
+            "Its time to a decision minus that of the first in the table, paired trial by trial.",
+        ),
+        RankBy::Error => (
+            "difference in error, pp",
+            "From the first in the table, in percentage points, paired trial by trial.",
+        ),
+        RankBy::Power => (
+            "difference in power, pp",
+            "From the first in the table, in percentage points, paired trial by trial.",
+        ),
+    };
+    table
+        .column(heading, meaning, values.into_iter().map(|value| value.map(signed)))
         .column(
             "its interval",
             "These intervals allow for every comparison in the study, and hold together with 95% confidence.",
@@ -54,19 +87,19 @@ pub fn with_differences(table: TextTable, differences: &[Option<Estimate>]) -> T
         )
         .column(
             "verdict",
-            "\"worse\" where the difference has an interval, and it is above 0. Otherwise \"unclear\", which \
+            "\"worse\" where the difference has an interval that leaves out 0. Otherwise \"unclear\", which \
              does not show that the two are equal.",
-            differences.iter().map(|&difference| Some(judgement(difference?).to_owned())),
+            differences.iter().map(|&difference| Some(judgement(ranking, difference?)?.to_owned())),
         )
 }
 
-/// What a difference in regret shows.
-pub fn judgement(difference: Estimate) -> &'static str {
-    match difference.excludes_zero() {
-        true if difference.value > 0.0 => "worse",
+/// What a difference shows, between strategies that can be ranked.
+pub fn judgement(ranking: &Ranking, difference: Estimate) -> Option<&'static str> {
+    ranking.is_ranked().then_some(match difference.excludes_zero() {
+        true if less_is_better(ranking.by, difference.value) > 0.0 => "worse",
         true => "better",
         false => "unclear",
-    }
+    })
 }
 
 pub fn with_measures(table: TextTable, ranking: &Ranking, measures: &[ReportColumn]) -> TextTable {
@@ -78,7 +111,7 @@ pub fn with_measures(table: TextTable, ranking: &Ranking, measures: &[ReportColu
 
 /// The means of the best arms, where they are the same in every trial.
 pub fn arms(ranking: &Ranking) -> Option<TextTable> {
-    let means = ranking.environment.fixed_means()?;
+    let means = ranking.environment.usual_means()?;
     let gain = |arm: usize| ranking.environment.mirror().of(means[arm]);
     let best_first = (0..means.len()).sorted_by(|&a, &b| gain(b).total_cmp(&gain(a)));
     let arms = best_first.take(MOST_ARMS).sorted().collect_vec();
@@ -87,6 +120,9 @@ pub fn arms(ranking: &Ranking) -> Option<TextTable> {
         text::told_apart(&arms.iter().map(|&arm| means[arm]).collect_vec()).into_iter().map(Some)
     };
     Some(match &ranking.environment.source {
+        _ if ranking.environment.mean_at.is_some() => {
+            table.column("mean", "The arm's mean reward, before `mean_at`.", cells(&means))
+        }
         Source::Arms { .. } => table.column("mean", "The arm's true mean reward.", cells(&means)),
         Source::Table { .. } => table.column("mean", "The mean of the whole column.", cells(&means)),
         Source::Sequence { .. } => {

@@ -1,6 +1,7 @@
 //! Estimating a study's time by playing a little of it.
 
 use super::budget::Destination;
+use super::nulls::{NullStudy, Wanted};
 use super::runner::{Runner, Workers};
 use super::tables::Table;
 use super::work::{block_size, effort};
@@ -38,6 +39,9 @@ pub struct RunEstimate {
     pub uncertain: bool,
 }
 
+/// Takes the number of rounds just played.
+type Progress<'a> = &'a mut dyn FnMut(u64) -> Result<()>;
+
 struct Timing {
     seconds_per_trial: f64,
     uncertain: bool,
@@ -57,8 +61,11 @@ impl Runner {
         let turns = turns.filter(|&(turn, kind)| turn < kinds[kind].len());
         let time = |(turn, kind): (usize, usize)| {
             let cell = kinds[kind][spread(turn, kinds[kind].len())];
-            let timing =
-                (turn == 0 || start.elapsed() < TIME_FOR_ALL).then(|| time_trial(study, cell, &workers))?;
+            let play = |count, progress: Progress| {
+                workers.record(study, cell, &Vec::from_iter(0..count), progress).map(drop)
+            };
+            let timing = (turn == 0 || start.elapsed() < TIME_FOR_ALL)
+                .then(|| time_trial(study, cell, &workers, &play))?;
             Some(timing.map(|timing| (kind, effort(cell), timing)))
         };
         let timed: Vec<_> =
@@ -71,6 +78,7 @@ impl Runner {
                 / tried().map(|timed| timed.1).sum::<f64>()
         };
         let playing = study.trials as f64 * kinds.iter().enumerate().map(seconds_of_kind).sum::<f64>();
+        let playing = playing + seconds_for_nulls(study, &workers)?;
         // A study too small to share out leaves threads idle.
         let tasks = study.trials.div_ceil(VECTOR as u64).saturating_mul(study.cells.len() as u64);
         let threads = workers.pool.current_num_threads();
@@ -82,6 +90,21 @@ impl Runner {
             uncertain: timed.iter().any(|(.., timing)| timing.uncertain),
         })
     }
+}
+
+/// On one thread, from a few of them.
+fn seconds_for_nulls(study: &Study, workers: &Workers) -> Result<f64> {
+    const MOST_TIMED: usize = 6;
+    let all = NullStudy::all(study, Wanted::ThresholdsAndRates).collect_vec();
+    let seconds = |turn| {
+        let nulls = &all[spread(turn, all.len())];
+        let play =
+            |count, progress: Progress| nulls.play_some(study, workers, 0, 0..count, progress).map(drop);
+        let timing = time_trial(study, &nulls.cells[0], workers, &play)?;
+        Ok(timing.seconds_per_trial * (nulls.trials * nulls.cells.len() as u64) as f64)
+    };
+    let timed = all.len().min(MOST_TIMED);
+    Ok((0..timed).map(seconds).sum::<Result<f64>>()? * all.len() as f64 / timed.max(1) as f64)
 }
 
 /// Places among `count` that are evenly spread however few turns are taken, and keep step with no sweep.
@@ -102,14 +125,19 @@ fn seconds_for_tables(study: &Study, cell: &Cell, workers: &Workers) -> f64 {
 }
 
 /// Plays more and more trials at once, for as long as there is time.
-fn time_trial(study: &Study, cell: &Cell, workers: &Workers) -> Result<Timing> {
+fn time_trial(
+    study: &Study,
+    cell: &Cell,
+    workers: &Workers,
+    play: &dyn Fn(u64, Progress) -> Result<()>,
+) -> Result<Timing> {
     let (start, leaps) = (Instant::now(), Simulation::new(study, cell, workers.set).leaps());
     let (first_count, time) = if leaps { (VECTOR, TIME_FOR_LEAPS) } else { (MAX_WIDTH, TIME_FOR_CELL) };
     let (mut count, mut finished) = (study.trials.min(first_count as u64), None);
     loop {
         // The rounds played so far, summed over the trials, and the seconds that those took.
         let (began, mut progress, mut is_cut) = (Instant::now(), vec![(0.0, 0.0)], false);
-        let played = workers.record(study, cell, &Vec::from_iter(0..count), &mut |more| {
+        let played = play(count, &mut |more| {
             let rounds = progress[progress.len() - 1].0 + more as f64;
             progress.push((rounds, began.elapsed().as_secs_f64()));
             is_cut = start.elapsed() > time && rounds > 0.0;

@@ -1,6 +1,7 @@
 //! Running a study in memory.
 
 use super::budget::Destination;
+use super::nulls::Wanted;
 use super::runner::Runner;
 use super::tables::{Columns, Table};
 use super::work::{Shard, Work};
@@ -72,8 +73,10 @@ impl Runner {
     /// Runs the study in memory, and gives its tables as plain columns.
     pub fn run_plain(&self, spec: &Spec) -> Result<Tables> {
         let study = spec.resolve()?;
-        let mut work = Work::new(&study);
-        work.simulate(&self.workers(&study, Destination::Memory)?, Shard::WHOLE, None, &self.listener)?;
+        let workers = self.workers(&study, Destination::Memory)?;
+        let (completed, listener) = workers.with_nulls(&study, Wanted::ThresholdsAndRates, &self.listener)?;
+        let mut work = Work::new(&completed);
+        work.simulate(&workers, Shard::WHOLE, None, &listener)?;
         let (mut tables, mut fast_paths) = (Table::ALL.map(|_| Columns::default()), Vec::new());
         for cell in 0..study.cells.len() {
             let totals = work.merge(cell, &mut |table, rows| {
@@ -82,6 +85,7 @@ impl Runner {
             })?;
             fast_paths.push(totals.fast_paths);
         }
+        drop(work);
         Ok(Tables { study, tables, fast_paths })
     }
 

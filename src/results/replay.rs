@@ -1,5 +1,8 @@
 //! One trial, played again round by round.
 
+use super::Runner;
+use super::budget::Destination;
+use super::nulls::Wanted;
 use crate::engine::{Simulation, Step};
 use crate::error::{Error, Result};
 use crate::memory;
@@ -41,6 +44,11 @@ impl Replay {
                 "there is no trial {trial}: trials count from 0 to {}",
                 study.trials - 1
             )));
+        }
+        if study.cells[0].strategy.stops() && study.cells[0].strategy.threshold().is_none() {
+            let runner = Runner::new();
+            let workers = runner.workers(&study, Destination::Journal)?;
+            study = workers.with_nulls(&study, Wanted::Thresholds, &runner.listener)?.0.into_owned();
         }
         Ok(Self { study, trial, set: InstructionSet::from_env()? })
     }

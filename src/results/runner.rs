@@ -1,12 +1,14 @@
 //! The choices about how a study is run, none of which changes a value.
 
 use super::budget::{Budget, Destination};
+use super::nulls::{Findings, Wanted};
 use super::totals::{Rows, Totals, TotalsLayout, record};
 use crate::engine::Simulation;
 use crate::error::{Error, Result};
 use crate::simd::InstructionSet;
 use crate::spec::{Cell, Study};
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -38,6 +40,18 @@ impl Listener {
         (self.on_progress)(share.min(1.0)).continue_value().ok_or(Error::Cancelled)
     }
 
+    /// For a part of the work, which begins at `start` and has this `share` of it.
+    pub fn part(&self, start: f64, share: f64) -> Self {
+        let whole = self.on_progress.clone();
+        let on_progress = move |done: f64| whole(start + share * done);
+        Self { on_progress: Arc::new(on_progress), on_note: self.on_note.clone() }
+    }
+
+    /// The same listener, with no notes.
+    pub fn without_notes(&self) -> Self {
+        Self { on_note: Arc::new(|_| ()), ..self.clone() }
+    }
+
     pub fn note(&self, note: &str) {
         (self.on_note)(note);
     }
@@ -57,6 +71,16 @@ pub struct Workers {
 }
 
 impl Workers {
+    /// The study with what its nulls give it, and the listener for the rest of its run.
+    pub fn with_nulls<'a>(
+        &self,
+        study: &'a Study,
+        wanted: Wanted,
+        listener: &Listener,
+    ) -> Result<(Cow<'a, Study>, Listener)> {
+        Findings::default().complete(study, wanted, self, listener)
+    }
+
     /// Plays these trials of a cell on this thread.
     pub fn record(
         &self,

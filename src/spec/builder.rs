@@ -3,6 +3,7 @@
 use super::node::{self, Node, alike};
 use super::value::Attachment;
 use super::{Overrides, Section, Spec, Value, Written};
+use crate::error::{Error, Result, suggest};
 use crate::strategy::{
     CUSTOM, FalliblePolicy, FastPath, PolicyError, PolicyGroup, Trials, Usage, VectorPolicy,
 };
@@ -44,6 +45,26 @@ impl Spec {
     /// Leaves out one of the study's keys. `remove("strategy")` drops every strategy.
     pub fn remove(self, key: &str) -> Self {
         self.without_override(key).change(|keys| keys.remove(key))
+    }
+
+    /// Gives one of the spec's variables a single value, in place of those that it has.
+    pub(crate) fn with_variable(self, name: &str, value: f64) -> Result<Self> {
+        let text = self.text();
+        let document = node::parse(&text).expect("text is checked when it is read");
+        let entries = Node::root(&document, &text).peek("variables").and_then(|table| table.entries().ok());
+        let variables = Vec::from_iter(entries.into_iter().flatten().map(|(node, _)| node));
+        let Some(place) = variables.iter().find(|node| node.key == name).map(|node| node.place()) else {
+            let advice = suggest(name, &Vec::from_iter(variables.iter().map(|node| node.key)));
+            return Err(Error::Input(format!("`{name}` is not in the spec's [variables]: {advice}")));
+        };
+        // Editing the text keeps its lines for any message.
+        let edited = format!("{}{}{}", &text[..place.start], Value::Float(value), &text[place.end..]);
+        if matches!(self.written, Written::Text(_)) && node::parse(&edited).is_ok() {
+            return Ok(Self { written: Written::Text(edited), ..self.clone() });
+        }
+        let variables =
+            self.get("variables").and_then(|table| table.as_section().cloned()).unwrap_or_default();
+        Ok(self.clone().set("variables", variables.set(name, value)))
     }
 
     /// Adds an environment.

@@ -55,6 +55,7 @@ impl<'a> Crossing<'a> {
                             environment: instance.environment.clone(),
                             scaled_defaults: section.scaled_defaults(&strategy, &instance),
                             strategy,
+                            null_rate: None,
                         };
                         if !rivals.insert(cell.strategy_label.full.clone()) {
                             return Err(repeated(&section.fields, "strategies", &cell.strategy_label.full));

@@ -1,5 +1,6 @@
 //! The keys of an environment.
 
+use super::arm_choice::ArmNames;
 use super::arms::{ArmReader, refuse_other_families_keys};
 use super::error::Checked;
 use super::files::{DataFile, Files, value_labels};
@@ -8,14 +9,14 @@ use super::node::{Fields, Node};
 use super::scope::Scope;
 use super::value::Attachment;
 use super::{limits, traffic};
-use crate::environment::{Environment, FAMILIES, Family, Source};
+use crate::environment::{Environment, FAMILIES, Family, Source, each_arm};
 use crate::expression::Bounds;
 use crate::strategy::Problem;
 use std::sync::Arc;
 
 /// The keys that every kind of environment takes, besides its name and kind.
-const TRAFFIC_KEYS: [&str; 7] =
-    ["horizon", "batch", "delay", "pending", "better", "rounds_per_day", "mean_at"];
+const TRAFFIC_KEYS: [&str; 8] =
+    ["control", "horizon", "batch", "delay", "pending", "better", "rounds_per_day", "mean_at"];
 
 /// Where an environment's horizon comes from, besides its own key.
 #[derive(Clone, Copy)]
@@ -130,6 +131,19 @@ impl<'a> EnvironmentSection<'a> {
         };
         let mut environment = Environment::new(source, horizon);
         traffic::read(&self.fields, scope, &mut environment)?;
+        if let Some(node) = self.fields.get("control") {
+            let control = ArmNames { count: environment.arm_count(), names: &arm_names }
+                .read_unambiguous(node, scope)?;
+            if each_arm(environment.listed_arms())
+                .nth(control)
+                .is_some_and(|arm| arm.joins > 0 || arm.leaves.is_some())
+            {
+                return Err(
+                    node.error("the control must be present in every round, so it cannot join or leave")
+                );
+            }
+            environment.control = Some(control);
+        }
         Ok(ResolvedEnvironment {
             problem: Problem::of(&environment),
             reward_sd: environment.reward_sd(),

@@ -26,10 +26,15 @@ impl Naming {
         let show = |node: Node| match node.key {
             "changes" => Some(format!("changes={}", node.items().map_or(1, |changes| changes.len()))),
             "priors" => Some(format!("priors={}", brief(&node.to_string()))),
-            "delay" if is_random_delay(node) => {
+            "delay" | "shares" if node.key == "shares" || is_random_delay(node) => {
+                let prefix = node.key.trim_end_matches('s');
                 let parts = node.entries().ok()?.map(|(part, _)| part).filter(|&part| !is_sweep(part));
-                Some(parts.map(|part| format!("delay_{}={part}", part.key.to_lowercase())).join(", "))
-                    .filter(|text| !text.is_empty())
+                Some(
+                    parts
+                        .map(|part| format!("{prefix}_{}={part}", brief(&part.key.to_lowercase())))
+                        .join(", "),
+                )
+                .filter(|text| !text.is_empty())
             }
             key => (!is_sweep(node)).then(|| format!("{key}={node}")),
         };

@@ -3,6 +3,7 @@
 //! The readers of environments and strategies see one number wherever a sweep stands. They are run
 //! once for each combination of values, which a `Scope` chooses and counts.
 
+mod arm_choice;
 mod arms;
 mod builder;
 mod cells;
@@ -22,7 +23,7 @@ mod sweep;
 mod traffic;
 mod value;
 
-pub use study::{Cell, Label, Record, ScaledDefaults, Study};
+pub use study::{Cell, Label, RankBy, Record, ScaledDefaults, Study};
 pub use value::{Section, Value};
 
 use crate::error::{Error, Result};

@@ -8,15 +8,26 @@ use super::node::{self, Fields, Node, alike};
 use super::scope::{Variable, constant};
 use super::strategy::StrategySection;
 use super::sweep::Range;
-use super::{Overrides, Record, Spec, Study, limits};
+use super::{Overrides, RankBy, Record, Spec, Study, limits};
 use crate::expression::Bounds;
 use crate::expression::{self, Expression};
 use crate::strategy::Usage;
 use itertools::Itertools;
 use std::path::Path;
 
-pub const KEYS: [&str; 10] =
-    ["name", "seed", "trials", "horizon", "record", "leap", "detail", "variables", "environment", "strategy"];
+pub const KEYS: [&str; 11] = [
+    "name",
+    "seed",
+    "trials",
+    "horizon",
+    "record",
+    "leap",
+    "detail",
+    "rank_by",
+    "variables",
+    "environment",
+    "strategy",
+];
 
 pub fn study(spec: &Spec) -> Checked<Study> {
     let text = spec.text();
@@ -41,6 +52,7 @@ pub fn study(spec: &Spec) -> Checked<Study> {
         leap: fields.get("leap").map_or(Ok(Usage::WhereItPays), leap)?,
         detail: fields.flag("detail")?,
         record: fields.get("record").map_or(Ok(Record::Count(200)), record)?,
+        rank_by: fields.get("rank_by").map(rank_by).transpose()?.unwrap_or_default(),
         swept: Vec::new(),
         swept_over_words: Default::default(),
         cells: Vec::new(),
@@ -57,6 +69,9 @@ pub fn study(spec: &Spec) -> Checked<Study> {
 
     Crossing { fields: &fields, variables: &variables, environments: &environments, strategies: &strategies }
         .fill(&mut study)?;
+    if let Some(reason) = study.rank_by.refusal(&study.cells) {
+        return Err(fields.near("rank_by").error(reason));
+    }
     match variables.iter().find(|variable| !variable.used.get()) {
         Some(Variable { node, .. }) => {
             let key = node.key;
@@ -141,6 +156,11 @@ fn trials(fields: &Fields, forced: Option<u64>) -> Checked<u64> {
     }
     let written = constant(fields.need("trials", "1000")?, limits::TRIALS)?;
     Ok(forced.unwrap_or(written as u64))
+}
+
+fn rank_by(node: Node) -> Checked<RankBy> {
+    let word = node.word(&RankBy::ALL.map(RankBy::name))?;
+    Ok(RankBy::ALL.into_iter().find(|by| by.name() == word).unwrap_or_default())
 }
 
 fn leap(node: Node) -> Checked<Usage> {

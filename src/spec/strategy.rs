@@ -1,6 +1,7 @@
 //! The keys of a strategy, as its record in the catalogue describes them.
 
 use super::ScaledDefaults;
+use super::arm_choice::ArmNames;
 use super::environment::ResolvedEnvironment;
 use super::error::{self, Checked, brief};
 use super::label::Naming;
@@ -72,6 +73,7 @@ impl<'a> StrategySection<'a> {
         let problem = &environment.problem;
         scope.owner = SweepOwner::Strategy;
         scope.built_ins = vec![("horizon", problem.horizon as f64), ("arms", problem.arms as f64)];
+        let arms = ArmNames { count: problem.arms, names: &environment.arm_names };
         let (mut given, mut variables) = (BTreeMap::new(), BTreeMap::new());
         for (key, node) in
             self.kind.keys_of_all_families().filter_map(|key| Some((key, self.fields.get(key.name)?)))
@@ -81,6 +83,9 @@ impl<'a> StrategySection<'a> {
                 Domain::Flag => Setting::Flag(node.flag()?),
                 Domain::Word(words) => Setting::Text(scope.text(node)?.word(&words())?.to_owned()),
                 Domain::Pairs(bounds) => Setting::Pairs(pairs(node, bounds, scope)?),
+                Domain::Arm => Setting::Number(arms.read(node, scope)? as f64),
+                Domain::Shares => Setting::Pairs(arms.shares(node, problem.control, scope)?),
+                Domain::OfTime(bounds) => of_time(node, bounds, scope, &mut variables)?,
                 Domain::Formula => Setting::Text(formula(node, scope, &mut variables)?.to_owned()),
             };
             given.insert(key.name.to_owned(), setting);
@@ -119,6 +124,29 @@ fn pairs<'a>(list: Node<'a>, bounds: Bounds, scope: &mut Scope<'a>) -> Checked<V
         Ok([number(a, "alpha")?, number(b, "beta")?])
     };
     list.items().ok_or_else(|| shape(list))?.enumerate().map(pair).collect()
+}
+
+/// A number, or an expression that mentions t. That adds the other names which it mentions to `variables`.
+fn of_time<'a>(
+    node: Node<'a>,
+    bounds: Bounds,
+    scope: &mut Scope<'a>,
+    variables: &mut BTreeMap<String, f64>,
+) -> Checked<Setting> {
+    let mentions_t =
+        |node: Node| expression(node).is_ok_and(|parsed| parsed.names().iter().any(|(name, _)| *name == "t"));
+    let node =
+        if node.items().is_some_and(|mut items| items.any(mentions_t)) { scope.text(node)? } else { node };
+    if !mentions_t(node) {
+        return Ok(Setting::Number(scope.number(node, bounds)?));
+    }
+    let parsed = expression(node)?;
+    parsed.refuse_draws().map_err(|error| node.locate(error))?;
+    variables.extend(scope.variables_in(node, &["t", "horizon", "arms"])?);
+    let sizes =
+        scope.built_ins.iter().filter(|(size, _)| parsed.names().iter().any(|(name, _)| name == size));
+    variables.extend(sizes.map(|&(name, size)| (name.to_owned(), size)));
+    Ok(Setting::Text(node.text()?.trim().to_owned()))
 }
 
 /// Checks a formula, and adds the spec's variables that it mentions to `variables`.

@@ -23,6 +23,8 @@ pub struct Study {
     pub(crate) fast_paths: BTreeMap<FastPath, Usage>,
     pub(crate) detail: bool,
     pub(crate) record: Record,
+    #[serde(default, skip_serializing_if = "RankBy::is_default")]
+    pub(crate) rank_by: RankBy,
     /// The names of the things swept, each of which is a column of every table.
     pub(crate) swept: Vec<String>,
     /// The places among those of the things swept over words, whose columns are text.
@@ -51,6 +53,48 @@ pub struct Cell {
     pub(crate) strategy: Strategy,
     #[serde(default)]
     pub(crate) scaled_defaults: Option<ScaledDefaults>,
+    /// The rate of false positives under the worse null, and its standard error, once a run has played the nulls.
+    #[serde(skip)]
+    pub(crate) null_rate: Option<[f64; 2]>,
+}
+
+/// The measure by which strategies are ranked.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum RankBy {
+    /// The least mean regret.
+    #[default]
+    Regret,
+    /// The fewest rounds to a decision.
+    Duration,
+    /// The fewest picks of an arm that is not best.
+    Error,
+    /// The most power.
+    Power,
+}
+
+impl RankBy {
+    pub(crate) const ALL: [Self; 4] = [Self::Regret, Self::Duration, Self::Error, Self::Power];
+
+    pub(crate) fn name(self) -> &'static str {
+        ["regret", "duration", "error", "power"][self as usize]
+    }
+
+    fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Why these cells cannot be ranked by it, if they cannot.
+    pub(crate) fn refusal(self, cells: &[Cell]) -> Option<String> {
+        let needs_decisions = matches!(self, Self::Duration | Self::Power);
+        (needs_decisions && !cells.iter().any(Cell::has_outcomes)).then(|| {
+            format!(
+                "ranking by {} needs a stopping rule or a control, and this study has neither",
+                self.name()
+            )
+        })
+    }
 }
 
 /// The keys of a strategy that the spec left out, and whose defaults followed the rewards' `sd`.
@@ -141,7 +185,8 @@ impl Study {
 
     pub(crate) fn plan(&self, strategy: &Strategy, problem: &Problem) -> Plan {
         let usage = |path| {
-            let takes_many_rounds = matches!(path, FastPath::Leaps | FastPath::WholeBatches);
+            let takes_many_rounds =
+                matches!(path, FastPath::Leaps | FastPath::WholeBatches | FastPath::StoppedTrials);
             let default = if takes_many_rounds { self.leap } else { Usage::WhereItPays };
             self.fast_paths.get(&path).copied().unwrap_or(default)
         };
@@ -203,11 +248,16 @@ impl Cell {
         let Environment { horizon, batch, delay, .. } = *self.environment;
         let rounds = (batch + self.environment.typical_delay()).min(horizon.saturating_sub(delay)) as f64;
         // A whole batch is kept in two parts, each with a tally for each arm, in groups eight times as wide.
-        if matches!(study.plan(&self.strategy, &self.problem()).pace, Pace::WholeBatches(_)) {
+        if let Plan { pace: Pace::WholeBatches(_), batch, .. } = study.plan(&self.strategy, &self.problem()) {
             16.0 * (rounds / batch as f64) * self.environment.arm_count() as f64
         } else {
             rounds
         }
+    }
+
+    /// Whether its trials end in an `outcome`.
+    pub(crate) fn has_outcomes(&self) -> bool {
+        self.environment.control.is_some() || self.strategy.stops()
     }
 
     pub(crate) fn problem(&self) -> Problem {

@@ -2,6 +2,7 @@
 
 use super::agent::{Probabilities, Rule, Setup};
 use super::shared::{self, shared_keys};
+use super::traffic::SHARES;
 use super::{FastPath, LeapSupport, Parameter, Problem, SettingError, Strategy};
 
 use crate::environment::Model;
@@ -24,6 +25,10 @@ pub struct Kind {
     pub families: &'static [(Model, &'static Kind)],
     /// Whether a strategy of a kind with `families` has any use for one.
     pub(super) has_model: fn(&Strategy) -> bool,
+    /// The stopping rule that it has unless the spec gives another.
+    pub stop_rule: Option<&'static str>,
+    /// Whether its choices depend on the rewards at all.
+    pub(super) learns: bool,
     pub(super) reads: Reads,
     /// About the most memory that the rule keeps for one arm of one trial.
     pub(super) bytes_per_arm: fn(&Strategy) -> u64,
@@ -64,6 +69,8 @@ pub(super) enum Reads {
     Rewards,
     /// The means, once, after exploring in its own way.
     MeansOnce,
+    /// The means at the end of each phase of a schedule.
+    Phases,
 }
 
 impl Kind {
@@ -88,6 +95,8 @@ impl Kind {
             fractional_variant: None,
             families: &[],
             has_model: |_| true,
+            stop_rule: None,
+            learns: true,
             reads: Reads::Means,
             bytes_per_arm: |_| 96,
             complete: |_, _| Ok(()),
@@ -104,7 +113,9 @@ impl Kind {
             Reads::Means | Reads::MeansAndVariances => vec![],
             Reads::Successes | Reads::Payments => vec![&INITIAL, &STEP_SIZE],
             Reads::Rewards => vec![&INITIAL, &STEP_SIZE, &DISCOUNT, &WINDOW],
-            Reads::MeansOnce => vec![&INITIAL, &STEP_SIZE, &DISCOUNT, &WINDOW, &WARM_UP],
+            Reads::MeansOnce | Reads::Phases => {
+                vec![&INITIAL, &STEP_SIZE, &DISCOUNT, &WINDOW, &WARM_UP, &SHARES]
+            }
         };
         let accepted = move |key: &&Parameter| refused.iter().all(|refused| refused.name != key.name);
         self.parameters.iter().chain(shared_keys().filter(accepted))
@@ -126,7 +137,7 @@ impl Kind {
 impl Reads {
     /// Whether the rule keeps something of its own that the statistics could not give it again.
     pub fn has_memory(self) -> bool {
-        matches!(self, Self::Rewards | Self::MeansOnce)
+        matches!(self, Self::Rewards | Self::MeansOnce | Self::Phases)
     }
 }
 

@@ -6,6 +6,7 @@
 
 mod agent;
 mod argmax;
+mod divergence;
 mod family;
 mod fused;
 mod kind;
@@ -18,6 +19,7 @@ mod problem;
 mod settings;
 mod shared;
 mod stopping;
+mod traffic;
 
 pub use agent::{
     Agent, Allocation, BatchTotals, Counter, LaneError, LateReward, Probabilities, Rule, Tally, TallyGrid,
@@ -36,4 +38,4 @@ pub use plan::{FastPath, Pace, Plan, Usage};
 pub use problem::Problem;
 pub use settings::{SettingError, Strategy};
 pub use shared::{Forgetting, shared_keys};
-pub use stopping::Decision;
+pub use stopping::{Decision, LookScore, Looks, Observation, Schedule, Threshold, Verdict};

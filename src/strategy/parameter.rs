@@ -26,6 +26,12 @@ pub enum Domain {
     Word(fn() -> Vec<&'static str>),
     /// A pair of numbers for each arm.
     Pairs(Bounds),
+    /// One arm, by its name or its number.
+    Arm,
+    /// A share for each of some arms. The setting has a pair of the arm's number and its share for each.
+    Shares,
+    /// A number, or an expression in t.
+    OfTime(Bounds),
     Formula,
 }
 

@@ -4,7 +4,7 @@
 //! environment allows it, and every key of the strategy lists the path in its `keeps`.
 
 use super::kind::{Build, Builder, Reads};
-use super::{LeapSupport, Probabilities, Problem, Strategy};
+use super::{LeapSupport, Probabilities, Problem, Schedule, Strategy};
 use crate::environment::{Arrival, Rewards};
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +29,8 @@ pub enum FastPath {
     F32,
     /// Playing trials side by side although random delays have taught them different numbers of rewards.
     UnevenLanes,
+    /// Drawing the rest of a trial at once, after it has stopped.
+    StoppedTrials,
 }
 
 /// When a fast path is taken.
@@ -47,6 +49,8 @@ pub enum Usage {
 #[derive(Clone)]
 pub struct Plan {
     pub pace: Pace,
+    /// The rounds in a batch that is drawn whole.
+    pub batch: u64,
     paths: Vec<(FastPath, Usage)>,
 }
 
@@ -69,19 +73,23 @@ impl FastPath {
         Self::Tree,
         Self::F32,
         Self::UnevenLanes,
+        Self::StoppedTrials,
     ];
 }
 
 impl Plan {
     pub fn new(strategy: &Strategy, problem: &Problem, usage: impl Fn(FastPath) -> Usage) -> Self {
         let choose = |&path: &FastPath| {
-            let is_kept = strategy.parameters().all(|parameter| parameter.keeps.contains(&path));
+            // No key has any bearing on a trial that has stopped.
+            let is_kept = path == FastPath::StoppedTrials
+                || strategy.parameters().all(|parameter| parameter.keeps.contains(&path));
             let pays = pays(path, strategy, problem).filter(|_| is_kept)?;
             let usage = usage(path);
             (usage == Usage::Always || (usage == Usage::WhereItPays && pays)).then_some((path, usage))
         };
-        let mut plan = Self { pace: Pace::Steps, paths: FastPath::ALL.iter().filter_map(choose).collect() };
-        plan.pace = match (strategy.record().leap, strategy.record().builder) {
+        let paths = FastPath::ALL.iter().filter_map(choose).collect();
+        let mut plan = Self { pace: Pace::Steps, batch: whole_batch(strategy, problem), paths };
+        plan.pace = match (strategy.record().leap, strategy.builder()) {
             (Some(leap), _) if plan.takes(FastPath::Leaps) => Pace::Leaps(leap),
             (_, Builder::WithProbabilities(build)) if plan.takes(FastPath::WholeBatches) => {
                 Pace::WholeBatches(build)
@@ -101,6 +109,25 @@ impl Plan {
     }
 }
 
+/// To a strategy that never learns, only its looks tell one batch from the next.
+fn whole_batch(strategy: &Strategy, problem: &Problem) -> u64 {
+    let only_looks = strategy.stops() && !strategy.record().learns && strategy.warm_up() == 0;
+    if only_looks { Schedule::of(strategy, problem).longest_batch() } else { problem.batch }
+}
+
+/// A smaller batch is stepped through in less time than it is drawn and its curves are read.
+fn least_whole_batch(strategy: &Strategy, arms: usize) -> u64 {
+    let for_each_arm = match () {
+        // Such trials are stepped one at a time.
+        () if strategy.drops_arms() => 2,
+        // Stepping needs the probabilities too, or there are none to work out.
+        () if strategy.is_reweighted() || (strategy.stops() && !strategy.record().learns) => 64,
+        () if strategy.stops() => 256,
+        () => 1024,
+    };
+    for_each_arm * arms.max(8) as u64
+}
+
 /// Whether the path should be quicker than stepping, or `None` where it is not valid.
 fn pays(path: FastPath, strategy: &Strategy, problem: &Problem) -> Option<bool> {
     let (kind, &Problem { arms, is_classic, .. }) = (strategy.record(), problem);
@@ -109,17 +136,23 @@ fn pays(path: FastPath, strategy: &Strategy, problem: &Problem) -> Option<bool> 
     match path {
         FastPath::Leaps => (is_classic && kind.leap.is_some()).then_some(true),
         FastPath::WholeBatches => {
-            let totals = problem.totals.filter(|_| matches!(kind.builder, Builder::WithProbabilities(_)))?;
+            let batch = whole_batch(strategy, problem);
+            let totals = problem.totals.filter(|totals| batch > 1 && batch as f64 <= totals.most_rounds);
+            let totals = totals.filter(|_| matches!(kind.builder, Builder::WithProbabilities(_)))?;
             let totals_suffice = match kind.reads {
                 Reads::MeansAndVariances => problem.rewards == Rewards::Binary,
                 Reads::Payments => totals.counts_payments,
                 Reads::Means | Reads::Successes | Reads::Rewards | Reads::MeansOnce => true,
+                Reads::Phases => false,
             };
-            // A smaller batch is stepped through in less time than it is drawn and its curves are read.
-            let least = 1024 * arms.max(8) as u64;
-            let pays =
-                problem.batch >= least && totals.constant_rounds >= least / 8 && totals.batches_late <= 30.0;
-            (totals_suffice && totals.batches_late <= 1000.0).then_some(pays)
+            let least = least_whole_batch(strategy, arms);
+            let batches_late = problem.random_delay.map_or(0.0, |delay| delay.mean / batch as f64);
+            let pays = batch >= least && totals.constant_rounds >= least / 8 && batches_late <= 30.0;
+            (totals_suffice && batches_late <= 1000.0).then_some(pays)
+        }
+        FastPath::StoppedTrials => {
+            let has_totals = problem.totals.is_some_and(|totals| totals.most_rounds >= 4e12);
+            (strategy.stops() && has_totals && !problem.has_turnover).then_some(true)
         }
         FastPath::UnevenLanes => offered().filter(|_| problem.arrival == Arrival::AtRandom),
         // A fused round divides by each arm's count, so every arm must have been tried.

@@ -1,6 +1,8 @@
 //! What a strategy may know of its environment.
 
-use crate::environment::{Arrival, Environment, Family, Mirror, Model, Rewards, Support, each_arm};
+use crate::environment::{
+    Arrival, Environment, Family, Mirror, Model, RandomDelay, Rewards, Support, each_arm,
+};
 use itertools::Itertools;
 
 #[derive(Debug, Clone)]
@@ -8,7 +10,10 @@ pub struct Problem {
     pub arms: usize,
     pub horizon: u64,
     pub batch: u64,
+    pub delay: u64,
+    pub random_delay: Option<RandomDelay>,
     pub arrival: Arrival,
+    pub control: Option<usize>,
     pub rewards: Rewards,
     pub support: Support,
     /// The default of `family`.
@@ -19,13 +24,15 @@ pub struct Problem {
     pub prices: Vec<Option<f64>>,
     /// Whether arms join or leave, be it past the horizon.
     pub has_turnover: bool,
+    /// The rounds after which they do, in order.
+    pub turnovers: Vec<u64>,
     /// The arms that are absent in some round, in order.
     pub transient_arms: Vec<usize>,
     /// The last round after which an arm joins, or 0.
     pub last_join: u64,
     /// Whether arms are stationary Bernoulli, and each reward is learnt at once.
     pub is_classic: bool,
-    /// Where a batch's rewards can be drawn as totals.
+    /// Where the rewards of many pulls can be drawn as totals.
     pub totals: Option<BatchFacts>,
 }
 
@@ -35,30 +42,32 @@ pub struct BatchFacts {
     pub counts_payments: bool,
     /// About how many rounds pass between changes to the means or the arms.
     pub constant_rounds: u64,
-    /// The mean of a random delay, in batches.
-    pub batches_late: f64,
+    /// The most rounds in one total.
+    pub most_rounds: f64,
 }
 
 impl Problem {
     pub fn of(environment: &Environment) -> Self {
         let (&Environment { horizon, batch, .. }, (model, support)) = (environment, environment.model());
         let arms = each_arm(if environment.has_turnover() { environment.listed_arms() } else { &[] });
-        // Past this, a float does not hold a whole number exactly.
-        let counts_exactly = |family: &&Family| {
-            !support.whole
-                || family.rewards == Rewards::Binary
-                || environment.mean_range().1 * batch as f64 <= 1e15
-        };
         let totals = |family: &Family| BatchFacts {
             counts_payments: family.pays_amounts(),
             constant_rounds: environment.constant_rounds(),
-            batches_late: environment.random_delay.map_or(0.0, |delay| delay.mean / batch as f64),
+            most_rounds: match support.whole && family.rewards != Rewards::Binary {
+                // Past this, a float does not hold a whole number exactly.
+                true => 1e15 / environment.mean_range().1,
+                false => f64::INFINITY,
+            },
         };
         Self {
             arms: environment.arm_count(),
             horizon,
             batch,
+            delay: environment.delay,
+            random_delay: environment.random_delay,
             arrival: environment.arrival(),
+            control: environment.control,
+            turnovers: environment.turnovers(),
             rewards: environment.rewards(),
             support,
             model,
@@ -71,7 +80,7 @@ impl Problem {
                 .collect(),
             last_join: arms.map(|arm| arm.joins).filter(|&joins| joins < horizon).max().unwrap_or(0),
             is_classic: environment.is_stationary_bernoulli() && environment.is_immediate(),
-            totals: environment.family().filter(|_| batch > 1).filter(counts_exactly).map(totals),
+            totals: environment.family().map(totals),
         }
     }
 }

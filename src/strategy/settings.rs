@@ -1,7 +1,11 @@
 //! A strategy with its numbers.
 
-use super::{CUSTOM, Domain, Factory, Fallback, Kind, Parameter, Problem, Setting, family, kinds, shared};
+use super::kind::Reads;
+use super::{
+    CUSTOM, Domain, Factory, Fallback, Kind, Parameter, Problem, Setting, Threshold, family, kinds, shared,
+};
 use crate::environment::Rewards;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fmt;
@@ -28,6 +32,8 @@ pub struct Strategy {
     pub variables: BTreeMap<String, f64>,
     #[serde(skip)]
     pub factory: Option<Factory>,
+    #[serde(skip)]
+    pub(super) threshold: Threshold,
 }
 
 impl Strategy {
@@ -41,7 +47,8 @@ impl Strategy {
         sd: f64,
     ) -> Result<Self, SettingError> {
         let name = kind.name;
-        let mut strategy = Self { kind: name.into(), settings, variables, factory: None };
+        let mut strategy =
+            Self { kind: name.into(), settings, variables, factory: None, threshold: Threshold::default() };
         family::complete(&mut strategy, problem)?;
         let kind = strategy.record();
         if kind.unit_rewards && problem.rewards == Rewards::Any {
@@ -114,6 +121,16 @@ impl Strategy {
         (self.record().bytes_per_arm)(self)
     }
 
+    /// Whether its rule settles on one arm by itself.
+    pub fn commits(&self) -> bool {
+        matches!(self.record().reads, Reads::MeansOnce | Reads::Phases)
+    }
+
+    /// Whether it can settle on one arm, in either way.
+    pub fn decides(&self) -> bool {
+        self.commits() || self.stops()
+    }
+
     pub fn is_custom(&self) -> bool {
         self.kind == CUSTOM.name
     }
@@ -148,6 +165,9 @@ impl Strategy {
                 !is_own && (setting == Some(&Setting::Number(0.0)) || self.text(key.name) == "random");
             match setting {
                 Some(setting) if rule.contains(&hole) => rule = rule.replace(&hole, &setting.to_string()),
+                Some(Setting::Pairs(shares)) if matches!(key.domain, Domain::Shares) => others.push(
+                    shares.iter().map(|[arm, share]| format!("a share of {share} for arm {arm}")).join(", "),
+                ),
                 Some(setting) if !is_idle => others.push(format!("{} = {setting}", key.name)),
                 _ => rule = rule.replace(&hole, key.name),
             }

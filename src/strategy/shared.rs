@@ -3,7 +3,7 @@
 use super::Fallback::{Number, Unset, Word};
 use super::FastPath::{self, CachedLeader, F32, TiedLeaders, Tree, UnevenLanes, WholeBatches};
 use super::kind::{Builder, Reads};
-use super::{Domain, Parameter, Problem, SettingError, Strategy, stopping};
+use super::{Domain, Parameter, Problem, SettingError, Strategy, stopping, traffic};
 use crate::environment::Arrival;
 use crate::expression::Bounds;
 
@@ -26,8 +26,9 @@ pub enum Forgetting {
 }
 
 pub fn shared_keys() -> impl Iterator<Item = &'static Parameter> {
-    [&TIES, &WARM_UP, &INITIAL, &STEP_SIZE, &DISCOUNT, &WINDOW, &MIN_SHARE]
+    [&TIES, &WARM_UP, &INITIAL, &STEP_SIZE, &DISCOUNT, &WINDOW]
         .into_iter()
+        .chain(traffic::keys())
         .chain(stopping::keys())
 }
 
@@ -77,15 +78,6 @@ pub(super) static WINDOW: Parameter = Parameter::number(
     At most 1e7, unless it is within 1e7 of the horizon.",
 )
 .keeping(WHEN_FORGETTING);
-static MIN_SHARE: Parameter = Parameter::number(
-    "min_share",
-    Bounds::SHARE,
-    Unset("none"),
-    "The least share of the rounds that each arm gets. With probability K × min_share, a round goes to a \
-    random arm.",
-)
-.keeping(WHEN_OVERRULED);
-
 impl Strategy {
     pub fn breaks_ties_at_random(&self) -> bool {
         self.text(TIES.name) != "first"
@@ -99,10 +91,6 @@ impl Strategy {
     /// The mean of an untried arm, mirrored as the rewards are.
     pub(super) fn initial(&self, problem: &Problem) -> f64 {
         self.number(INITIAL.name).map_or(0.0, |initial| problem.mirror.of(initial))
-    }
-
-    pub fn min_share(&self) -> Option<f64> {
-        self.number(MIN_SHARE.name)
     }
 
     pub fn forgetting(&self) -> Forgetting {
@@ -124,10 +112,8 @@ impl Strategy {
 /// Checks the shared keys as they were given, and drops those that change nothing.
 pub(super) fn complete(strategy: &mut Strategy, problem: &Problem) -> Result<(), SettingError> {
     let kind = strategy.record();
-    for (key, neutral) in [(&DISCOUNT, 1.0), (&MIN_SHARE, 0.0)] {
-        if strategy.number(key.name) == Some(neutral) {
-            strategy.settings.remove(key.name);
-        }
+    if strategy.number(DISCOUNT.name) == Some(1.0) {
+        strategy.settings.remove(DISCOUNT.name);
     }
     let mut ways_to_forget =
         [STEP_SIZE.name, DISCOUNT.name, WINDOW.name].into_iter().filter(|key| strategy.has(key));
@@ -164,12 +150,6 @@ pub(super) fn complete(strategy: &mut Strategy, problem: &Problem) -> Result<(),
             "a window holds at most 1e7 rewards: use `discount` for a longer memory",
         );
     }
-    if strategy.min_share().is_some_and(|share| share * problem.arms as f64 > 1.0 + 1e-12) {
-        let arms = problem.arms;
-        return SettingError::at(
-            MIN_SHARE.name,
-            format!("with {arms} arms, `min_share` can be at most 1/{arms}"),
-        );
-    }
+    traffic::complete(strategy, problem)?;
     stopping::complete(strategy, problem)
 }

@@ -30,7 +30,8 @@ const ENVIRONMENT: &str = "
     | kind = 'log'; path = 'table.csv'; arm = 'a'; reward = 'b' | kind = 'log'; path = 'table.csv'; arm = 'b'; reward = 'c'
     _ | _ | _ | batch = 3 | batch = 100 | batch = 1e12
     _ | _ | _ | delay = 1 | delay = 50 | delay = 1e12 | delay = { mean = 0.5 } | delay = { mean = [20, 1e12], max = 30 }
-    _ | _ | _ | _ | better = 'lower' | pending = 'zero' | mean_at = 'mean / round' | rounds_per_day = 9; mean_at = 'mean * mod(day + arm, 2)'";
+    _ | _ | _ | _ | better = 'lower' | pending = 'zero' | mean_at = 'mean / round' | rounds_per_day = 9; mean_at = 'mean * mod(day + arm, 2)'
+    _ | control = 0";
 
 const STRATEGY: &str = "
     kind = 'thompson' | kind = 'thompson'; prior_alpha = [1e-6, 1e12]; prior_beta = 0.5 \
@@ -39,10 +40,15 @@ const STRATEGY: &str = "
     | kind = 'bayes-ucb'; prior_alpha = [0.01, 1] | kind = 'imed' | kind = 'softmax'; temperature = [1e-15, 1] \
     | kind = 'gradient'; rate = [0.1, 1e6] | kind = 'exp3' | kind = 'gaussian-thompson' \
     | kind = 'gaussian-thompson'; prior_mean = 5; prior_sd = 0.1 | kind = 'uniform' | kind = 'fixed'; arm = 'arms - 1' \
-    | kind = 'explore-then-commit'; explore_rounds = '2 * arms' | kind = 'formula'; index = 'mean + normal() / (n + 1)'
+    | kind = 'top-two'; challenger = ['resample', 'cost'] | kind = 'lucb' | kind = 'track-and-stop' \
+        | kind = 'successive-rejects' | kind = 'sequential-halving' | kind = 'thompson'; soften = [0, 't / horizon'] \
+        | kind = 'explore-then-commit'; explore_rounds = '2 * arms' | kind = 'formula'; index = 'mean + normal() / (n + 1)'
     _ | _ | _ | ties = 'first' | warm_up = 0 | warm_up = 3 | warm_up = 0; initial = 1
     _ | _ | _ | _ | step_size = 0.5 | discount = [1e-6, 0.9] | window = [1, 10]
-    _ | _ | _ | _ | min_share = 0.01 | min_share = '1 / arms' | stop_at = 0.9; stop_every = 5";
+    _ | _ | _ | _ | min_share = 0.01 | min_share = '1 / arms' | stop_at = 0.9; stop_every = 5 \
+        | shares = { 0 = [0, 0.3] } | min_share = 0.02; min_share_by = 'clipping' | stop_rule = ['chernoff', 'lucb'] \
+        | stop_rule = ['z-test', 'pocock', 'always-valid']; stop_every = 20 | drop_below = 0.2; stop_every = 10 \
+        | stop_rule = 'loss'; stop_at = 0.01; stop_every = 30; margin = 0.1; equivalent_at = 0.7";
 
 fn choose(lines: &str, rng: &mut Xoshiro256PlusPlus) -> String {
     let mut choice = |line: &str| line.split('|').collect_vec().choose(rng).unwrap().trim().to_owned();

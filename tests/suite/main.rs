@@ -4,6 +4,7 @@ mod cli;
 mod common;
 mod compare;
 mod data;
+mod decisions;
 mod defaults;
 mod edges;
 mod exact;

@@ -131,7 +131,7 @@ fn mistakes_between_the_parts() {
         ("kind = 'poisson'", "kind = 'imed'\nfamily = 'exponential'", "'exponential'", "above 0"),
         ("kind = 'poisson'", "kind = 'thompson'\nprior_alpha = 3", "3", "with the family \"poisson\""),
         ("kind = 'revenue'\nvalue = 5", "kind = 'kl-ucb'", "'kl-ucb'", "needs a kl"),
-        ("arms = [{ mean = 1, joins = 7 }, 0]", "kind = 'fixed'\narm = 0", "0", "present"),
+        ("arms = [{ mean = 1, joins = 7 }, 0]", "kind = 'fixed'\narm = 0", "0", "joins or leaves"),
     ] {
         assert_says(&refusal("", arms, strategy), marked, words);
     }

@@ -1,8 +1,8 @@
 //! Rewards that each have their own time of arrival, kept in memory in proportion to their number.
 
-use crate::environment::{Environment, RandomDelay};
-use crate::random::{Lanes, Purpose, RandomBits};
-use crate::simd::math::{ln, min, uniform};
+use super::Paid;
+use crate::environment::Environment;
+use crate::random::Lanes;
 use crate::simd::{InstructionSet, Row, lanes_in, vectorized};
 use crate::strategy::LateReward;
 use itertools::izip;
@@ -27,7 +27,6 @@ pub struct Calendar<'a> {
     set: InstructionSet,
     used: usize,
     keeps_pulls: bool,
-    delays: Option<(RandomDelay, RandomBits)>,
     lists: Vec<List>,
     /// Each with the number of the batch after which it is due.
     later: Vec<(u64, LateReward, Pull)>,
@@ -44,7 +43,6 @@ impl<'a> Calendar<'a> {
             set: lanes.set,
             used: lanes.used,
             keeps_pulls,
-            delays: environment.random_delay.map(|delay| (delay, RandomBits::new(lanes, Purpose::Delays, 1))),
             lists: vec![List::default(); batches as usize],
             later: Vec::new(),
             end: batches,
@@ -54,30 +52,21 @@ impl<'a> Calendar<'a> {
     /// Takes each lane's reward from `round`, unless it equals `unwanted` or would not arrive by the horizon.
     pub fn add(
         &mut self,
-        round: u64,
-        slots: &Row<u32>,
-        rewards: &Row<f64>,
+        &Paid { round, slots, rewards, delays }: &Paid,
         propensities: &Row<f64>,
         unwanted: f64,
     ) {
-        let Environment { batch, horizon, delay, .. } = *self.environment;
-        let (mut dues, mut longest) =
-            (Row::of(delay as f64), (horizon - horizon % batch) as f64 - round as f64);
-        let random = self.delays.as_mut().map(|(delay, bits)| {
-            longest = min(longest, delay.max.unwrap_or(u64::MAX) as f64);
-            (bits.draw(), 1.0 / delay.ln_survival())
-        });
+        let Environment { batch, horizon, .. } = *self.environment;
+        let (mut dues, longest) = (Row::of(0.0), (horizon - horizon % batch) as f64 - round as f64);
         let kept = vectorized!(self.set, {
-            if let Some((bits, scale)) = random {
-                izip!(&mut *dues, bits)
-                    .for_each(|(delay, &bits)| *delay = (ln(uniform(bits)) * scale).floor());
-            }
             let mut kept = 0;
-            for (lane, (due, &reward)) in izip!(&mut dues[..self.used], &**rewards).enumerate() {
-                kept |= u128::from((*due <= longest) & (reward != unwanted)) << lane;
+            for (lane, (&delay, &reward)) in izip!(&delays[..self.used], &**rewards).enumerate() {
+                kept |= u128::from((delay <= longest) & (reward != unwanted)) << lane;
             }
             // Rounds are far below 2^53, so the quotient is never rounded across a whole number.
-            dues.iter_mut().for_each(|due| *due = ((*due + round as f64) / batch as f64).ceil());
+            for (due, delay) in izip!(&mut *dues, &delays[..self.used]) {
+                *due = ((delay + round as f64) / batch as f64).ceil();
+            }
             kept
         });
         for lane in lanes_in(kept) {

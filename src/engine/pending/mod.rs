@@ -1,6 +1,9 @@
 //! Rewards that wait for a batch to end or a delay to pass.
 
 mod calendar;
+mod delays;
+
+pub use delays::Delays;
 
 use super::Simulation;
 use crate::environment::{Arrival, Environment};
@@ -27,6 +30,14 @@ pub fn most_waiting(environment: &Environment) -> u64 {
 pub fn bytes_each(environment: &Environment) -> u64 {
     // In order, each has an arm, a reward, and perhaps a probability. A calendar's lists have room to grow.
     if environment.arrival() == Arrival::InOrder { 20 } else { 20 + 8 * size_of::<LateReward>() as u64 }
+}
+
+/// One round's rewards, as the strategy is to learn them.
+pub struct Paid<'a> {
+    pub round: u64,
+    pub slots: &'a Row<u32>,
+    pub rewards: &'a Row<f64>,
+    pub delays: &'a Row<f64>,
 }
 
 pub struct PendingRewards<'a> {
@@ -101,17 +112,17 @@ impl<'a> PendingRewards<'a> {
         }
     }
 
-    /// Takes the rewards of `round`, and teaches the agent all that are then due.
+    /// Takes a round's rewards, and teaches the agent all that are then due.
     #[inline]
-    pub fn pass(&mut self, round: u64, slots: &Row<u32>, rewards: &Row<f64>, agent: &mut Agent) {
+    pub fn pass(&mut self, paid: &Paid, agent: &mut Agent) {
         if self.in_order.is_none() && self.late.is_none() {
-            agent.learn(slots, rewards, &[]);
+            agent.learn(paid.slots, paid.rewards, &[]);
         } else {
-            self.wait(round, slots, rewards, agent);
+            self.wait(paid, agent);
         }
     }
 
-    fn wait(&mut self, round: u64, slots: &Row<u32>, rewards: &Row<f64>, agent: &mut Agent) {
+    fn wait(&mut self, paid @ &Paid { round, slots, rewards, .. }: &Paid, agent: &mut Agent) {
         static ZEROS: Row<f64> = Row([0.0; MAX_WIDTH]);
         let gathered = agent.propensities().map(|all| {
             let mut row = Row::of(0.0);
@@ -125,7 +136,7 @@ impl<'a> PendingRewards<'a> {
             queue.teach(counted_after(self.environment, round), agent);
         }
         let Some((calendar, rows)) = &mut self.late else { return };
-        calendar.add(round, slots, rewards, propensities, if corrects { 0.0 } else { f64::NAN });
+        calendar.add(paid, propensities, if corrects { 0.0 } else { f64::NAN });
         if round.is_multiple_of(self.environment.batch) {
             calendar.take(round, |due| rows.teach(due, slots, agent));
             if rows.has_uneven_lanes {

@@ -10,9 +10,10 @@ use crate::random::{Stream, binomial, multinomial, open_uniform, quick_exponenti
 use itertools::izip;
 use std::ops::Range;
 
-/// Pulls whose rewards are all learnt after the round `due`, which is `u64::MAX` for those that never are.
+/// Pulls whose rewards arrive together, as far as a strategy or a look can tell.
 pub struct Part {
-    pub due: u64,
+    /// A round by which they have arrived, or `u64::MAX` if they never do.
+    pub arrival: u64,
     pub pulls: Vec<u64>,
 }
 
@@ -41,11 +42,49 @@ impl Remainder {
 /// Each arm's pulls, by whether e > x, and then by whether e is above [`Remainder::most_kept`].
 type Classes = Vec<[[u64; 2]; 2]>;
 
-/// `span` is from the rounds played before it to its last round, within one batch.
-pub fn split(
+/// What tells one time of arrival from another.
+#[derive(Clone, Copy)]
+pub struct Times {
+    pub delay: RandomDelay,
+    pub batch: u64,
+    pub last_look: Option<u64>,
+}
+
+impl Times {
+    /// `span` is from the rounds played before it to its last round, within one batch. It must also be on one
+    /// side of the last look, and of the round whose longest delay ends there.
+    pub fn split(
+        self,
+        stream: &mut Stream,
+        span: Range<u64>,
+        arms: usize,
+        pulls_up_to: PullsUpTo,
+    ) -> Vec<Part> {
+        let (Self { delay, batch, .. }, batch_end) = (self, span.end.next_multiple_of(self.batch));
+        let Some(last) = self.last_look.filter(|&last| last % batch > 0 && span.end <= last) else {
+            return split(stream, delay, [batch, batch_end], span, arms, pulls_up_to);
+        };
+        // Nothing that arrives after the last look matters, so `max` does only where it ends before that.
+        let may_be_later = delay.max.is_none_or(|max| span.start + max >= last);
+        let delay = RandomDelay { max: delay.max.filter(|_| !may_be_later), ..delay };
+        let mut parts = split(stream, delay, [batch, batch_end.min(last)], span, arms, pulls_up_to);
+        if let Some(part) = parts.iter_mut().find(|part| part.arrival == last.next_multiple_of(batch)) {
+            // A reward that is still waiting when a batch begins arrives as one that was just paid would.
+            let within = |rounds: u64| libm::expm1(rounds as f64 * delay.ln_survival());
+            let in_time = if may_be_later { within(last % batch) / within(batch) } else { 1.0 };
+            let pulls = Vec::from_iter(part.pulls.iter().map(|&pulls| binomial(stream, pulls, in_time)));
+            izip!(&mut part.pulls, &pulls).for_each(|(later, in_time)| *later -= in_time);
+            parts.push(Part { arrival: last, pulls });
+        }
+        parts
+    }
+}
+
+/// By whether they arrive by `batch_end`, or in each batch after that.
+fn split(
     stream: &mut Stream,
     delay: RandomDelay,
-    batch: u64,
+    [batch, batch_end]: [u64; 2],
     span: Range<u64>,
     arms: usize,
     pulls_up_to: PullsUpTo,
@@ -53,7 +92,6 @@ pub fn split(
     let ln_survival = delay.ln_survival();
     let (most_batches, most_kept) = delay.max.map_or((u64::MAX, batch - 1), |max| (max / batch, max % batch));
     let remainder = Remainder { ln_survival, mass: -libm::expm1(batch as f64 * ln_survival), most_kept };
-    let batch_end = span.end.next_multiple_of(batch);
     let classes =
         classify(stream, &remainder, batch_end - span.start, span.end - span.start, arms, pulls_up_to);
 
@@ -69,7 +107,7 @@ pub fn split(
                     (batches as usize + is_carried, binomial(stream, waiting, remainder.mass));
                 parts.extend(
                     (parts.len() as u64..=lag as u64)
-                        .map(|lag| Part { due: batch_end + lag * batch, pulls: vec![0; arms] }),
+                        .map(|lag| Part { arrival: batch_end + lag * batch, pulls: vec![0; arms] }),
                 );
                 parts[lag].pulls[arm] += arriving;
                 waiting -= arriving;
@@ -77,7 +115,7 @@ pub fn split(
             lost[arm] += waiting;
         }
     }
-    parts.push(Part { due: u64::MAX, pulls: lost });
+    parts.push(Part { arrival: u64::MAX, pulls: lost });
     parts.retain(|part| part.pulls.iter().any(|&pulls| pulls > 0));
     parts
 }
@@ -151,8 +189,9 @@ mod tests {
             let mut in_turn = |position: u64, pulls: &mut [u64]| {
                 (pulls.copy_from_slice(&[position.div_ceil(2), position / 2]), (position as usize - 1) % 2).1
             };
-            let draws: Vec<_> =
-                (0..DRAWS).map(|_| split(stream, delay, batch, span.clone(), 2, &mut in_turn)).collect();
+            let draws: Vec<_> = (0..DRAWS)
+                .map(|_| Times { delay, batch, last_look: None }.split(stream, span.clone(), 2, &mut in_turn))
+                .collect();
             let by = |due: u64, round: u64| {
                 1.0 - (mean / (1.0 + mean)).powf((due - round).min(max.unwrap_or(u64::MAX)) as f64 + 1.0)
             };
@@ -163,7 +202,7 @@ mod tests {
                 let count = |parts: &Vec<Part>| {
                     parts
                         .iter()
-                        .filter(|part| part.due <= due)
+                        .filter(|part| part.arrival <= due)
                         .map(|part| part.pulls[arm as usize] as f64)
                         .sum::<f64>()
                 };

@@ -11,9 +11,10 @@ use super::trial::Trial;
 use super::{Observer, Simulation, Snapshot};
 use crate::environment::{RewardReader, Shape, Total, TotalSampler};
 use crate::error::Result;
+use crate::probability::Moments;
 use crate::random::{Purpose, Stream, StreamKey, multinomial};
 use crate::strategy::LeapingTrial;
-use arrivals::Part;
+use arrivals::{Part, Times};
 use itertools::izip;
 use span::{Order, Span, cycle};
 use std::ops::Range;
@@ -40,14 +41,25 @@ pub struct Batch<'a> {
     pub shapes: &'a [Shape],
     /// Where the rewards go, unless the trial has stopped and needs none.
     pub rewards: Option<&'a mut Vec<DueRewards>>,
+    /// Whether they count for a stopping rule, which needs their moments.
+    pub is_counted: bool,
 }
 
-/// Rewards of one arm that are all learnt after the same round.
+impl<'a> Batch<'a> {
+    pub fn unlearnt(shapes: &'a [Shape]) -> Self {
+        Self { shapes, rewards: None, is_counted: false }
+    }
+}
+
+/// Rewards of one arm that are all learnt after the same batch, and seen by the same looks.
 pub struct DueRewards {
-    pub due: u64,
+    /// As [`Part::arrival`].
+    pub arrival: u64,
     pub arm: usize,
     pub pulls: u64,
     pub total: Total,
+    /// Only where they count for a stopping rule.
+    pub moments: Moments,
 }
 
 impl<'a> ScalarTrial<'a> {
@@ -137,12 +149,14 @@ impl<'a> ScalarTrial<'a> {
             .filter(|_| self.batch.as_ref().is_some_and(|batch| batch.rewards.is_some()))
         {
             Some(delay) => {
-                arrivals::split(&mut self.stream, delay, environment.batch, span, arms, pulls_up_to)
+                let times =
+                    Times { delay, batch: self.simulation.plan.batch, last_look: self.simulation.last_look };
+                times.split(&mut self.stream, span, arms, pulls_up_to)
             }
             None => {
                 let mut pulls = vec![0; arms];
                 pulls_up_to(rounds, &mut pulls);
-                vec![Part { due: (span.end + environment.delay).next_multiple_of(environment.batch), pulls }]
+                vec![Part { arrival: span.end + environment.delay, pulls }]
             }
         }
     }
@@ -162,17 +176,24 @@ impl<'a> ScalarTrial<'a> {
         // Amounts past the horizon are never needed, and a reader draws those before it.
         let end = self.rounds.start + parts.iter().flat_map(|part| &part.pulls).sum::<u64>();
         let is_summed = end <= self.simulation.environment.horizon;
+        let is_counted = self.batch.as_ref().is_some_and(|batch| batch.is_counted);
         for (arm, &mean) in self.trial.means.iter().enumerate() {
             let shape = self.shape(arm);
             let mut amounts =
                 self.sampler.amounts(|| self.span_key().child(arm as u64)).filter(|_| is_summed);
-            for Part { due, pulls: of_part } in parts.iter().filter(|part| part.pulls[arm] > 0) {
-                let total = self.sampler.draw(&mut self.stream, amounts.as_mut(), of_part[arm], mean, shape);
+            for &Part { arrival, pulls: ref of_part } in parts.iter().filter(|part| part.pulls[arm] > 0) {
+                let (stream, amounts) = (&mut self.stream, amounts.as_mut());
+                let (total, moments) = match is_counted {
+                    true => self.sampler.draw_with_moments(stream, amounts, of_part[arm], mean, shape),
+                    false => {
+                        (self.sampler.draw(stream, amounts, of_part[arm], mean, shape), Moments::default())
+                    }
+                };
                 pulls[arm] += of_part[arm];
                 totals[arm] =
                     Total { drawn: totals[arm].drawn + total.drawn, sum: totals[arm].sum + total.sum };
                 if let Some(Batch { rewards: Some(rewards), .. }) = &mut self.batch {
-                    rewards.push(DueRewards { due: *due, arm, pulls: of_part[arm], total });
+                    rewards.push(DueRewards { arrival, arm, pulls: of_part[arm], total, moments });
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! Rewards of 0 or 1, from 32 random bits each.
 
-use super::Family;
+use super::{Family, Spread};
 use crate::environment::sampler::{Pulls, RewardSampler};
 use crate::environment::{Model, Rewards, Support};
 use crate::probability::kl;
@@ -22,6 +22,10 @@ pub static BERNOULLI: Family = Family {
     reflect,
     sampler: |lanes| Box::new(BernoulliSampler::new(lanes)),
     total: |stream, pulls, rate, _| binomial(stream, pulls, rate) as f64,
+    total_and_spread: |stream, pulls, rate, _| {
+        let successes = binomial(stream, pulls, rate) as f64;
+        (successes, Spread { squares: successes * (1.0 - successes / pulls as f64), nonzero: successes })
+    },
     first_half: |stream, pulls, successes, _| {
         (pulls / 2 - hypergeometric(stream, pulls, pulls - successes as u64, pulls / 2)) as f64
     },

@@ -1,10 +1,10 @@
 //! Exponential rewards, such as waiting times.
 
-use super::{Family, reflect_at_zero};
+use super::{Family, one_by_one, reflect_at_zero};
 use crate::environment::sampler::{Pulls, RewardSampler};
 use crate::environment::{Model, Rewards, Support};
 use crate::probability::exponential_kl;
-use crate::random::{Purpose, RandomBits, gamma};
+use crate::random::{Purpose, RandomBits, gamma, quick_exponential};
 use crate::simd::math::{ln, uniform};
 use crate::simd::{InstructionSet, vectorized};
 use itertools::izip;
@@ -21,6 +21,7 @@ pub static EXPONENTIAL: Family = Family {
     reflect: reflect_at_zero,
     sampler: |lanes| Box::new(ExponentialSampler(lanes.set, RandomBits::new(lanes, Purpose::Rewards, 1))),
     total: |stream, pulls, mean, _| mean * gamma(stream, pulls as f64),
+    total_and_spread: |stream, pulls, mean, _| one_by_one(pulls, mean, || mean * quick_exponential(stream)),
     first_half: |stream, pulls, total, _| {
         let [first, second] = [pulls / 2, pulls - pulls / 2].map(|half| gamma(stream, half as f64));
         total * (first / (first + second))

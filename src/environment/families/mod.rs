@@ -11,6 +11,7 @@ mod tests;
 pub use bernoulli::{BERNOULLI, BernoulliSampler};
 
 use super::sampler::RewardSampler;
+use super::totals::Spread;
 use super::{Model, Rewards, Shape, Support};
 use crate::expression::Bounds;
 use crate::random::{Lanes, Stream};
@@ -45,14 +46,27 @@ pub struct Family {
     pub(super) sampler: fn(&Lanes) -> Box<dyn RewardSampler>,
     /// Draws the total of so many rewards with this mean.
     pub(super) total: fn(&mut Stream, u64, f64, Shape) -> f64,
+    /// The same, with the spread of those rewards about their own mean.
+    pub(super) total_and_spread: fn(&mut Stream, u64, f64, Shape) -> (f64, Spread),
     /// Given the total of so many rewards, draws that of the first half, which has the smaller number if they are odd.
     pub(super) first_half: fn(&mut Stream, u64, f64, Shape) -> f64,
     /// For a family whose arms either pay an amount or nothing. Its totals count the pulls that pay, and this draws
-    /// the sum of so many amounts.
+    /// the sum of so many amounts, and the sum of their squares.
     pub(super) amounts: Option<AmountSampler>,
 }
 
-type AmountSampler = fn(InstructionSet, &mut Stream, u64, Shape) -> f64;
+type AmountSampler = fn(InstructionSet, &mut Stream, u64, Shape) -> [f64; 2];
+
+/// Draws the total and the spread of so many rewards one by one.
+fn one_by_one(pulls: u64, mean: f64, mut draw: impl FnMut() -> f64) -> (f64, Spread) {
+    let (mut total, mut spread) = (0.0, Spread::default());
+    for reward in (0..pulls).map(|_| draw()) {
+        total += reward;
+        spread.squares += (reward - mean) * (reward - mean);
+        spread.nonzero += f64::from(reward != 0.0);
+    }
+    (total, spread.recentred(pulls, total / pulls as f64 - mean))
+}
 
 /// For a family whose means are not negative.
 fn reflect_at_zero(set: InstructionSet, means: &mut [f64]) {

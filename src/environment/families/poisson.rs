@@ -1,6 +1,6 @@
 //! Rewards that are Poisson counts.
 
-use super::{Family, reflect_at_zero};
+use super::{Family, Spread, one_by_one, reflect_at_zero};
 use crate::environment::sampler::{Pulls, RewardSampler};
 use crate::environment::{Model, Rewards, Support};
 use crate::probability::poisson_kl;
@@ -21,11 +21,31 @@ pub static POISSON: Family = Family {
     reflect: reflect_at_zero,
     sampler: |lanes| Box::new(PoissonSampler::new(lanes)),
     total: |stream, pulls, mean, _| poisson(stream, pulls as f64 * mean),
+    total_and_spread: |stream, pulls, mean, _| total_and_spread(stream, pulls, mean),
     first_half: |stream, pulls, total, _| {
         binomial(stream, total as u64, (pulls / 2) as f64 / pulls as f64) as f64
     },
     amounts: None,
 };
+
+/// Draws how many of the rewards are 0, how many of the rest are 1, and so on.
+fn total_and_spread(stream: &mut Stream, pulls: u64, mean: f64) -> (f64, Spread) {
+    // Past this mean, the chance of 0 is too small to hold.
+    if mean > 600f64.min(pulls as f64) {
+        return one_by_one(pulls, mean, || poisson(stream, mean));
+    }
+    let (mut total, mut spread, mut left) = (0.0, Spread::default(), pulls);
+    let (mut value, mut chance, mut tail) = (0.0, libm::exp(-mean), 1.0);
+    while left > 0 {
+        let count = if chance < tail && chance > 0.0 { binomial(stream, left, chance / tail) } else { left };
+        total += count as f64 * value;
+        spread.squares += count as f64 * (value - mean) * (value - mean);
+        spread.nonzero += count as f64 * f64::from(value > 0.0);
+        (left, tail, value) = (left - count, tail - chance, value + 1.0);
+        chance *= mean / value;
+    }
+    (total, spread.recentred(pulls, total / pulls as f64 - mean))
+}
 
 /// Up to this mean, adding up the probabilities in vectors is quicker than drawing one count at a time.
 const MOST_INVERTED: f64 = 40.0;

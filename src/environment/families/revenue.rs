@@ -27,6 +27,9 @@ pub static REVENUE: Family = Family {
         Box::new(RevenueSampler { set: lanes.set, payments: BernoulliSampler::new(lanes), streams })
     },
     total: |stream, pulls, mean, shape| binomial(stream, pulls, mean / shape.value) as f64,
+    total_and_spread: |stream, pulls, mean, shape| {
+        (BERNOULLI.total_and_spread)(stream, pulls, mean / shape.value, shape)
+    },
     amounts: Some(amounts),
     ..BERNOULLI
 };
@@ -38,23 +41,27 @@ fn largest_sd([low, high]: [f64; 2], Shape { sd, value }: Shape) -> f64 {
     (rate * (square - rate * value * value)).sqrt()
 }
 
-fn amounts(set: InstructionSet, stream: &mut Stream, count: u64, Shape { sd, value }: Shape) -> f64 {
+fn amounts(set: InstructionSet, stream: &mut Stream, count: u64, Shape { sd, value }: Shape) -> [f64; 2] {
     if sd == 0.0 || count == 0 {
-        return count as f64 * value;
+        return [count as f64 * value, count as f64 * value * value];
     }
     let log_variance = libm::log1p((sd / value) * (sd / value));
     let log_sd = log_variance.sqrt();
     let ratio = move |z: f64| exp(log_sd * z - 0.5 * log_variance);
     vectorized!(set, {
-        let (mut sums, mut normals) = ([0.0; VECTOR], [0.0; VECTOR]);
+        let [mut sums, mut squares, mut normals] = [[0.0; VECTOR]; 3];
         for _ in 0..count / VECTOR as u64 {
             normals.fill_with(|| normal(stream));
-            izip!(&mut sums, normals).for_each(|(sum, z)| *sum += ratio(z));
+            for (sum, square, z) in izip!(&mut sums, &mut squares, normals) {
+                let ratio = ratio(z);
+                (*sum, *square) = (*sum + ratio, *square + ratio * ratio);
+            }
         }
         for _ in 0..count % VECTOR as u64 {
-            sums[0] += ratio(normal(stream));
+            let ratio = ratio(normal(stream));
+            (sums[0], squares[0]) = (sums[0] + ratio, squares[0] + ratio * ratio);
         }
-        value * sums.iter().sum::<f64>()
+        [value * sums.iter().sum::<f64>(), value * value * squares.iter().sum::<f64>()]
     })
 }
 
@@ -73,7 +80,7 @@ impl RewardSampler for RevenueSampler {
         self.payments.draw(&Pulls { means: &rates[..rewards.len()], ..*pulls }, rewards);
         for (reward, &arm, stream) in izip!(rewards, pulls.arms, &mut self.streams) {
             if *reward > 0.0 {
-                *reward = amounts(self.set, stream, 1, pulls.shapes[arm as usize]);
+                *reward = amounts(self.set, stream, 1, pulls.shapes[arm as usize])[0];
             }
         }
     }

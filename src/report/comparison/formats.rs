@@ -6,7 +6,7 @@ use crate::report::statistics::Estimate;
 use crate::report::tables::{self, judgement};
 use crate::report::text::TextTable;
 use crate::report::text::{count, counted, latex, markdown, printable, spreadsheet, wrapped};
-use crate::report::words::{setting, verdict};
+use crate::report::words::{plans, setting, verdict};
 use itertools::{Itertools, chain};
 use serde::Serialize;
 
@@ -20,7 +20,7 @@ pub struct ComparisonRow {
     pub strategy: String,
     /// The results folder that it is from.
     pub folder: String,
-    /// From 1, by mean regret. A log that cannot tell its arms apart gives none.
+    /// From 1. There is none for a log that cannot tell its arms apart, or for plans whose false positives differ.
     pub rank: Option<usize>,
     /// The number of trials.
     pub trials: u64,
@@ -32,7 +32,7 @@ pub struct ComparisonRow {
     pub regret_high: Option<f64>,
     /// The strategy that it is measured against.
     pub baseline: Option<String>,
-    /// Its mean regret minus the baseline's.
+    /// Its mean of the measure that ranks, minus the baseline's.
     pub difference: Option<f64>,
     /// The low end of the difference's interval. All those intervals hold together with 95% confidence.
     pub difference_low: Option<f64>,
@@ -44,6 +44,14 @@ pub struct ComparisonRow {
     pub verdict: Option<&'static str>,
     /// The p-value of the test that a log's arms have equal means.
     pub equal_means_p_value: Option<f64>,
+    /// The measure that ranks: `regret`, `duration`, `error` or `power`.
+    pub rank_by: &'static str,
+    /// Its mean, in rounds for a duration.
+    pub value: f64,
+    /// The share of trials with no decision.
+    pub undecided_rate: Option<f64>,
+    /// The rate of false positives under the worse null.
+    pub null_rate: Option<f64>,
 }
 
 impl Comparison<'_> {
@@ -117,7 +125,11 @@ impl Comparison<'_> {
                 difference_low: difference_ends.map(|[low, _]| low),
                 difference_high: difference_ends.map(|[_, high]| high),
                 paired: difference.and(reference).map(|reference| result.pairs_with(reference)),
-                verdict: difference.map(judgement),
+                verdict: difference.and_then(|difference| judgement(&group.ranking, difference)),
+                rank_by: group.ranking.by.name(),
+                value: result.standing(group.ranking.by).mean,
+                undecided_rate: result.number("undecided_rate"),
+                null_rate: result.number("null_rate"),
                 equal_means_p_value: group.ranking.environment.shrinkage().map(|shrinkage| shrinkage.p_value),
             }
         };
@@ -163,7 +175,7 @@ impl Comparison<'_> {
         let trials = ranking.results.iter().map(|result| is_uneven.then(|| count(result.regret.trials)));
         let table =
             tables::with_regret(tables::strategies(&ranking.results, |result| self.name(result)), ranking);
-        tables::with_differences(table, &group.differences)
+        tables::with_differences(table, ranking, &group.differences)
             .column("paired", "Whether it has the baseline's seed.", pairing)
             .column("trials", "How many its mean is from.", trials)
     }
@@ -178,7 +190,15 @@ impl ComparedRanking<'_> {
         let uneven = self
             .has_uneven_trials()
             .then(|| "A paired difference uses only the trials that both have, unlike the means.".into());
-        chain!(inconclusive, setting::file(ranking), verdict::tuning(ranking), too_few, uneven).collect()
+        chain!(
+            inconclusive,
+            plans::unequal_rates(ranking),
+            setting::file(ranking),
+            verdict::tuning(ranking),
+            too_few,
+            uneven
+        )
+        .collect()
     }
 
     fn has_uneven_trials(&self) -> bool {

@@ -10,10 +10,11 @@ use super::statistics::Estimate;
 use super::text::printable;
 use crate::error::{Error, Result, suggest};
 use crate::results::Folder;
+use crate::spec::RankBy;
 use itertools::Itertools;
 use std::collections::HashMap;
 
-/// Strategies ranked by regret within each environment, as `regret compare` prints them.
+/// Strategies ranked within each environment, as `regret compare` prints them.
 pub struct Comparison<'a> {
     groups: Vec<ComparedRanking<'a>>,
     /// How many differences the intervals allow for.
@@ -25,15 +26,30 @@ struct ComparedRanking<'a> {
     ranking: Ranking<'a>,
     /// The place of the result that the others are measured against, if this environment has it.
     reference: Option<usize>,
-    /// For each result, its regret minus the reference's.
+    /// For each result, its standing minus the reference's.
     differences: Vec<Option<Estimate>>,
 }
 
 impl<'a> Comparison<'a> {
-    /// Measures each strategy against the one whose label is `baseline`, or else against the one with the least
-    /// regret. Environments that are defined alike in different folders are compared as one.
+    /// Measures each strategy against the one whose label is `baseline`, or else against the first in rank.
+    /// Environments that are defined alike in different folders are compared as one. The first folder's `rank_by` ranks.
     pub fn new(folders: &'a [Folder], baseline: Option<&str>) -> Result<Self> {
-        let (rankings, several_folders) = (merged(folders)?, folders.len() > 1);
+        Self::by(folders.first().map(|folder| folder.study().rank_by).unwrap_or_default(), folders, baseline)
+    }
+
+    /// The same, by a measure of your choice.
+    pub fn by(measure: RankBy, folders: &'a [Folder], baseline: Option<&str>) -> Result<Self> {
+        for folder in folders {
+            let is_too_old =
+                matches!(measure, RankBy::Duration | RankBy::Power) && !folder.has_column("power");
+            let too_old = is_too_old.then(|| {
+                format!("an earlier release did not measure {}: run the spec again", measure.name())
+            });
+            if let Some(reason) = measure.refusal(&folder.study().cells).or(too_old) {
+                return Err(Error::Input(format!("{}: {reason}", folder.path().display())));
+            }
+        }
+        let (rankings, several_folders) = (merged(folders, measure)?, folders.len() > 1);
         let references: Vec<_> = match baseline {
             Some(name) => rankings.iter().map(|ranking| find(ranking, name, folders)).collect(),
             None => vec![Some(0); rankings.len()],
@@ -79,7 +95,7 @@ fn find(ranking: &Ranking, name: &str, folders: &[Folder]) -> Option<usize> {
 }
 
 /// Joins the environments that are defined alike in different folders, whatever their names.
-fn merged(folders: &[Folder]) -> Result<Vec<Ranking<'_>>> {
+fn merged(folders: &[Folder], by: RankBy) -> Result<Vec<Ranking<'_>>> {
     let (mut places, mut groups) = (HashMap::new(), Vec::<Vec<CellResult>>::new());
     for folder in folders {
         // One folder may hold the same environment under two names, and those stay apart.
@@ -94,5 +110,5 @@ fn merged(folders: &[Folder]) -> Result<Vec<Ranking<'_>>> {
             groups[place].extend(ranking.results);
         }
     }
-    Ok(groups.into_iter().map(|results| Ranking::new(results, false)).collect())
+    Ok(groups.into_iter().map(|results| Ranking::new(results, by, false)).collect())
 }

@@ -94,7 +94,10 @@ pub fn environment_figures(
     }
 
     let mut together = Vec::new();
-    if ranking.leader().arms_differ() {
+    if ranking.leader().arms_differ() && ranking.has_control() {
+        together.push(("regret", in_days(curves::regret(ranking, &curves))));
+        together.push(("spread", trials::spread(ranking, &drawn)?));
+    } else if ranking.leader().arms_differ() {
         together.push(("regret", in_days(curves::regret(ranking, &curves))));
         together.push(("spread", trials::spread(ranking, &drawn)?));
         together.push(("optimal", in_days(curves::optimal(ranking, &curves))));
@@ -105,7 +108,8 @@ pub fn environment_figures(
     }
     // With equal arms it is a flat line, and in an experiment false positives matter more.
     let is_conclusive = ranking.leader().inconclusive_log().is_none();
-    if ranking.leader().arms_differ() || (is_conclusive && !ranking.is_experiment) {
+    if !ranking.has_control() && (ranking.leader().arms_differ() || (is_conclusive && !ranking.is_experiment))
+    {
         together.push(("reward", in_days(curves::reward(ranking, &curves))));
     }
     together.extend(trials::decisions(ranking, &drawn)?.map(|chart| ("decisions", in_days(chart))));

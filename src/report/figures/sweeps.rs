@@ -3,10 +3,11 @@
 use super::Figure;
 use crate::report::cell::CellResult;
 use crate::report::chart::{Axis, Chart, MOST_SERIES, Mark, Palette, Point, Series};
-use crate::report::measures::{self, DECIDES, FALSE_POSITIVES, ReportColumn, TIME_TO_DECIDE};
+use crate::report::measures::{self, DECIDES, FALSE_POSITIVES, ReportColumn, TIME_TO_DECIDE, plans};
 use crate::report::ranking::Ranking;
 use crate::report::spaced;
 use crate::report::text::{capitalized, count};
+use crate::spec::RankBy;
 use crate::strategy::Setting;
 use itertools::Itertools;
 
@@ -65,15 +66,37 @@ impl Sweeps {
 }
 
 /// Each panel has its own, since environments differ in their rewards and in what regret means.
-fn measures_of(ranking: &Ranking) -> impl Iterator<Item = (ReportColumn, AxisFromLabel)> {
-    let all: [(_, AxisFromLabel); _] = [
-        (measures::regret(ranking), Axis::with_zero),
-        (measures::pick(ranking), Axis::share),
-        (DECIDES, Axis::share),
-        (FALSE_POSITIVES, Axis::share),
-        (TIME_TO_DECIDE, Axis::with_zero),
-    ];
-    all.into_iter().take(if ranking.is_experiment { usize::MAX } else { 1 })
+fn measures_of(ranking: &Ranking) -> Vec<(ReportColumn, AxisFromLabel)> {
+    let (share, amount): (AxisFromLabel, AxisFromLabel) = (Axis::share, Axis::with_zero);
+    let regret = (measures::regret(ranking), amount);
+    match ranking.by {
+        _ if ranking.has_control() => vec![
+            (plans::POWER, share),
+            (plans::gain(ranking), amount),
+            (plans::duration(ranking), amount),
+            (
+                plans::OVERSTATEMENT,
+                if plans::lift_unit(ranking.environment).1.is_empty() { amount } else { in_points },
+            ),
+        ],
+        _ if ranking.is_experiment => {
+            vec![
+                regret,
+                (measures::pick(ranking), share),
+                (DECIDES, share),
+                (FALSE_POSITIVES, share),
+                (TIME_TO_DECIDE, amount),
+            ]
+        }
+        RankBy::Regret => vec![regret],
+        RankBy::Duration | RankBy::Error | RankBy::Power => {
+            vec![(plans::duration(ranking), amount), (measures::WRONG_PICKS, share)]
+        }
+    }
+}
+
+fn in_points(label: &str) -> Axis {
+    Axis::with_zero(&format!("{label}, pp"))
 }
 
 /// What is the same for all of an environment's cells names the panel. The rest names the lines.
@@ -134,7 +157,7 @@ fn chart(
     // Values in a rising ratio, such as 10, 100 and 1000, crowd the left of a linear axis.
     let is_log = low > 0.0 && high >= 20.0 * low && middle < high / 4.0;
     Some(Chart {
-        title: format!("{} against {name}", y.label),
+        title: format!("{} against {name}", capitalized(measure.name)),
         subtitle: lines[0][0].panel.clone()
             + if has_gaps { ": no point where it is beyond the horizon" } else { "" },
         x: Axis { log: is_log, includes: vec![low, high], ..Axis::linear(name) },

@@ -48,7 +48,7 @@ pub fn decisions(ranking: &Ranking, strategies: &[Styled]) -> Result<Option<Char
     let series: Vec<_> = stopping.map(series).collect::<Result<_>>()?;
     Ok((!series.is_empty()).then(|| Chart {
         title: "Time to a decision".into(),
-        subtitle: format!("{}: trials that have called a winner, rightly or not", ranking.name),
+        subtitle: format!("{}: trials that have come to a decision, rightly or not", ranking.name),
         x: Axis::with_zero("Round"),
         y: Axis::share("Share of trials"),
         series,

@@ -5,12 +5,13 @@ use crate::environment::Source;
 use crate::error::Result;
 use crate::report::chart::{MOST_SERIES, Mark, Palette};
 use crate::report::figures::{EnvironmentFigures, Figure, LAI_ROBBINS_MEANING, environment_figures};
-use crate::report::measures::{self, TAILS};
+use crate::report::measures::plans::{LIFTS, OUTCOMES};
+use crate::report::measures::{self, ReportColumn, TAILS};
 use crate::report::ranking::Ranking;
 use crate::report::statistics::Estimate;
 use crate::report::tables::{self, MOST_ARMS};
 use crate::report::text::{TextTable, count, printable};
-use crate::report::words::{left_out, setting, stopping, verdict::verdict};
+use crate::report::words::{left_out, plans, setting, stopping, verdict::verdict};
 use itertools::{Itertools, chain};
 use maud::{Markup, html};
 
@@ -54,13 +55,35 @@ impl<'a> EnvironmentChapter<'a> {
         html! { a href={ "#environment-" (self.place) } { (printable(self.ranking.name)) } }
     }
 
+    /// Its part of the page's opening.
+    pub fn answer(&self) -> Markup {
+        let ranking = self.ranking;
+        let in_order = ranking.top(MOST_SERIES).iter().sorted_by_key(|result| result.index);
+        html! {
+            @if ranking.has_control() {
+                p { (self.link()) br; (printable(&plans::truth(ranking).unwrap_or_default())) }
+                ul {
+                    @for result in in_order {
+                        li { strong { (printable(result.name())) } " " (plans::plan(ranking, result)) }
+                    }
+                }
+                @if !self.verdict.is_empty() { p { (printable(&self.verdict)) } }
+            } @else {
+                p { (self.link()) br; (printable(&self.verdict)) }
+            }
+        }
+    }
+
     pub(super) fn html(&self, page: &mut PageState, is_alone: bool) -> Result<Markup> {
         let ranking = self.ranking;
         let names = || tables::strategies(ranking.top(MOST_ROWS), |result| result.name().into());
-        let regrets = tables::with_differences(tables::with_regret(names(), ranking), &self.differences);
+        let regrets =
+            tables::with_differences(tables::with_regret(names(), ranking), ranking, &self.differences);
+        let measured = |columns: &[ReportColumn]| tables::with_measures(names(), ranking, columns);
         let is_log = matches!(ranking.environment.source, Source::Log { .. });
         let notes = chain!(
             left_out(MOST_ROWS, ranking.results.len(), "strategies"),
+            plans::unequal_rates(ranking).filter(|_| !ranking.has_control()),
             setting::families(ranking),
             setting::scaled_defaults(ranking),
             setting::old_format(ranking),
@@ -74,13 +97,26 @@ impl<'a> EnvironmentChapter<'a> {
                 @if let Some(note) = setting::file(ranking) { p.note { (note) } }
             }
             @if is_log { (self.arms(page)) }
-            (explained(regrets, page))
-            (explained(tables::with_measures(names(), ranking, &measures::choices(ranking)), page))
+            @if ranking.has_control() {
+                (explained(tables::with_headlines(names(), ranking), page))
+                (explained(measured(&LIFTS), page))
+                details.prints {
+                    summary { "How the trials ended" }
+                    (explained(measured(&OUTCOMES), page))
+                }
+                details.prints {
+                    summary { "Regret, and the differences between plans" }
+                    (explained(regrets, page))
+                }
+            } @else {
+                (explained(regrets, page))
+                (explained(measured(&measures::choices(ranking)), page))
+            }
             (self.stopping(page))
             @for note in notes { p.note { (printable(&note)) } }
             details.prints {
                 summary { "Typical and worst trials" }
-                (explained(tables::with_measures(names(), ranking, &TAILS), page))
+                (explained(measured(&TAILS), page))
             }
             details.prints {
                 summary { "The arms and each strategy's rule" }

@@ -118,11 +118,15 @@ fn answer(sections: &[EnvironmentChapter], environments: usize) -> Markup {
     let compared = sections.iter().map(|section| (section.ranking, &section.differences[..])).collect_vec();
     let mut differences = sections.iter().flat_map(|section| section.differences.iter().flatten());
     let has_intervals = differences.any(|difference| difference.margin.is_some());
+    let has_control = sections.iter().any(|section| section.ranking.has_control());
     let drawn = sections.iter().filter(|section| section.is_drawn()).count();
     html! {
         section #answer {
             @if sections.len() <= MOST_ANSWERS_OPEN {
-                @for section in sections { p { (section.link()) br; (printable(&section.verdict)) } }
+                @for section in sections { (section.answer()) }
+            } @else if has_control {
+                @for section in spaced(sections, MOST_ANSWERS_OPEN / 2) { (section.answer()) }
+                p { "Each other environment's result is under its heading." }
             } @else {
                 p { (printable(&wins(&compared, environments))) }
                 p { "Each environment's own result is under its heading." }
@@ -135,6 +139,10 @@ fn answer(sections: &[EnvironmentChapter], environments: usize) -> Markup {
             "A strategy pulls one arm in each round, and a trial is one run of all the rounds. Regret is \
              the reward that a strategy gives up against the best arm, so less is better. ± and a range in \
              brackets give 95% intervals. "
+            @if has_control {
+                "A plan's power is its chance of declaring a variant that is truly better than the control. Its false \
+                 positives are its chance of declaring one where none is. "
+            }
             @if has_intervals {
                 "A lead is beyond noise if its interval leaves out 0, allowing for every comparison in the \
                  study. "

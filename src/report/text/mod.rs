@@ -6,7 +6,8 @@ mod table;
 
 pub use escape::{latex, markdown, printable, shortened, slug, spreadsheet};
 pub use number::{
-    Formatted, count, counted, in_columns, number, plus_minus, rate, signed, significant, tick, told_apart,
+    Formatted, count, counted, in_columns, number, percent, plus_minus, rate, signed, significant, tick,
+    told_apart,
 };
 pub use table::TextTable;
 

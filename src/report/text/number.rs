@@ -45,6 +45,14 @@ pub fn signed(text: String) -> String {
     if text.starts_with('-') || is_zero(&text) { text } else { format!("+{text}") }
 }
 
+/// A share, to two digits. Only all of something reads as 100%.
+pub fn percent(share: f64) -> String {
+    let percent = 100.0 * share;
+    let places =
+        if share > 0.99 && share < 1.0 { decimals(100.0 - percent, 1) } else { decimals(percent, 2) };
+    format!("{}%", fixed(percent, if percent.fract() == 0.0 { 0 } else { places }))
+}
+
 /// A percentage and its interval, to two digits of its width.
 /// Only all or none of the trials read as 100% or 0%.
 pub fn rate(rate: Rate) -> Formatted {

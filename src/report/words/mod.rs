@@ -1,5 +1,6 @@
 //! What the results mean, in sentences.
 
+pub mod plans;
 pub mod setting;
 pub mod stopping;
 pub mod time;

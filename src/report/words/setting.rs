@@ -2,6 +2,7 @@
 
 use super::{listed, time};
 use crate::environment::{Better, Model, Pending, Source};
+use crate::report::arm_name;
 use crate::report::cell::CellResult;
 use crate::report::ranking::Ranking;
 use crate::report::text::{count, counted, number, significant};
@@ -18,6 +19,10 @@ pub fn environment(ranking: &Ranking) -> String {
     let longest_delay = environment.random_delay.and_then(|delay| delay.max);
     let parts = [
         Some(counted(environment.arm_count() as u64, "arm", "arms")),
+        environment
+            .control
+            .map(|control| format!("with {} as the control", arm_name(ranking.leader().cell, control))),
+        environment.mean_at.as_ref().map(|_| "with means that move".into()),
         environment.has_turnover().then(|| "not all present throughout".into()),
         (environment.better == Better::Lower).then(|| "lower is better".into()),
         Some(time::horizon(environment)),

@@ -1,18 +1,38 @@
-//! Who had the least regret in one environment, and how far that can be trusted.
+//! Who came first in one environment, and how far that can be trusted.
 
-use super::{certainty, listed, setting};
+use super::{certainty, listed, plans, setting};
 use crate::report::cell::CellResult;
 use crate::report::measures::{self, FALSE_POSITIVES};
 use crate::report::ranking::{Loss, Ranking};
 use crate::report::statistics::Estimate;
-use crate::report::text::{count, plus_minus};
-use itertools::Itertools;
+use crate::report::text::{count, percent, plus_minus};
+use crate::spec::RankBy;
+use itertools::{Itertools, chain};
 
-/// `differences` has each of the first strategies' regret minus the leader's.
+/// `differences` has each of the first strategies' standing minus the leader's.
 pub fn verdict(ranking: &Ranking, differences: &[Option<Estimate>]) -> String {
-    if !ranking.leader().arms_differ() {
-        return setting::inconclusive_log(ranking).unwrap_or_else(|| equal_arms(ranking));
+    let leader = ranking.leader();
+    if !ranking.has_control() {
+        let has_no_order =
+            leader.inconclusive_log().is_some() || (!leader.arms_differ() && ranking.by != RankBy::Duration);
+        let opening =
+            has_no_order.then(|| setting::inconclusive_log(ranking).unwrap_or_else(|| equal_arms(ranking)));
+        return opening.unwrap_or_else(|| order(ranking, differences));
     }
+    let has_order = ranking.results.len() > 1
+        && ranking.rank(leader).is_some()
+        && (leader.may_have_winner() || ranking.by == RankBy::Duration);
+    let sentences = chain!(
+        setting::inconclusive_log(ranking),
+        plans::unequal_rates(ranking),
+        plans::broken_promises(ranking),
+        has_order.then(|| order(ranking, differences)),
+        plans::overstatement(ranking),
+    );
+    { sentences }.join(" ")
+}
+
+fn order(ranking: &Ranking, differences: &[Option<Estimate>]) -> String {
     let behind = ranking.results.iter().zip(differences).filter_map(|(result, &lead)| Some((result, lead?)));
     let (tied, behind): (Vec<_>, Vec<_>) = behind.partition(|(result, _)| ranking.rank(result) == Some(1));
     let sentences = [
@@ -20,13 +40,26 @@ pub fn verdict(ranking: &Ranking, differences: &[Option<Estimate>]) -> String {
         behind.first().filter(|_| tied.is_empty()).map(|&(second, by)| lead(ranking, second, by)),
         also_close(behind.iter().skip(usize::from(tied.is_empty()))),
         tuning(ranking),
-        picks(ranking),
+        picks(ranking).filter(|_| !ranking.has_control()),
+        undecided(ranking),
     ];
     sentences.into_iter().flatten().join(" ")
 }
 
 fn leaders<'a>(ranking: &'a Ranking, tied: impl ExactSizeIterator<Item = &'a str>) -> String {
     let (name, regret) = (ranking.leader().name(), plus_minus(ranking.leader().regret.estimate()));
+    if ranking.has_control() || ranking.by != RankBy::Regret {
+        let (column, first) = match ranking.by {
+            RankBy::Regret => (measures::plans::gain(ranking), "the most"),
+            RankBy::Duration => (measures::plans::duration(ranking), "the fewest"),
+            RankBy::Error => (measures::WRONG_PICKS, "the least"),
+            RankBy::Power => (measures::plans::POWER, "the most"),
+        };
+        let value =
+            (column.value)(ranking.leader()).map_or(String::new(), |value| format!(", {}", value.text));
+        let verb = if tied.len() > 0 { "tied for" } else { "had" };
+        return format!("{} {verb} {first} {}{value}.", listed([name].into_iter().chain(tied)), column.name);
+    }
     let (alone, least) = match ranking.loss() {
         Loss::Regret => (format!("had a regret of {regret}"), "had the least regret"),
         Loss::Conversions => (format!("lost {regret} conversions"), "lost the fewest conversions"),
@@ -43,14 +76,26 @@ fn leaders<'a>(ranking: &'a Ranking, tied: impl ExactSizeIterator<Item = &'a str
 
 fn lead(ranking: &Ranking, second: &CellResult, by: Estimate) -> String {
     // A percentage means nothing across zero, and would lend weight to a lead that may be chance.
-    let has_share = by.excludes_zero() && ranking.leader().regret.mean > 0.0;
+    let is_of_regret = ranking.by == RankBy::Regret && !ranking.has_control();
+    let has_share = is_of_regret && by.excludes_zero() && ranking.leader().regret.mean > 0.0;
     let share = match 100.0 * by.value / second.regret.mean {
         _ if !has_share => String::new(),
         ..1.0 => " (under 1% less regret)".into(),
         99.0.. => " (over 99% less regret)".into(),
         percent => format!(" ({percent:.0}% less regret)"),
     };
-    format!("Its lead over {} is {}{share}: {}.", second.name(), plus_minus(by), certainty(by))
+    let unit = if matches!(ranking.by, RankBy::Error | RankBy::Power) { " percentage points" } else { "" };
+    let size = plus_minus(ranking.in_units(Estimate { value: by.value.abs(), ..by }));
+    format!("Its lead over {} is {size}{unit}{share}: {}.", second.name(), certainty(by))
+}
+
+/// Giving up early also makes a plan quick.
+fn undecided(ranking: &Ranking) -> Option<String> {
+    let share = ranking
+        .leader()
+        .number("undecided_rate")
+        .filter(|&share| share > 0.0 && ranking.by == RankBy::Duration)?;
+    Some(format!("But {} came to no decision in {} of trials.", ranking.leader().name(), percent(share)))
 }
 
 /// A strategy whose trials vary widely can be within noise of the leader from any rank.
@@ -71,7 +116,7 @@ pub fn tuning(ranking: &Ranking) -> Option<String> {
     let untuned = rival.filter(|rival| settings(rival) < tried).map_or(String::new(), |rival| {
         format!(", while {} had only {}", rival.family(), count(settings(rival)))
     });
-    (tried > 1 && leader.arms_differ()).then(|| {
+    (tried > 1 && leader.arms_differ() && ranking.is_ranked()).then(|| {
         format!("{} is the best of {} settings, chosen in hindsight{untuned}.", leader.name(), count(tried))
     })
 }

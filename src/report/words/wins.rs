@@ -4,6 +4,7 @@ use super::{MOST_NAMED, listed};
 use crate::report::ranking::Ranking;
 use crate::report::statistics::Estimate;
 use crate::report::text::{count, counted, significant};
+use crate::spec::RankBy;
 use itertools::Itertools;
 use std::cmp::Reverse;
 
@@ -21,6 +22,12 @@ pub fn wins(environments: &[Compared], total: usize) -> String {
     let winners =
         by_winner.into_iter().sorted_by_key(|(name, wins)| (Reverse(wins.len()), *name)).collect_vec();
 
+    let best = match environments[0].0.by {
+        RankBy::Regret => "the least regret",
+        RankBy::Duration => "the least time to a decision",
+        RankBy::Error => "the fewest wrong picks",
+        RankBy::Power => "the most power",
+    };
     let mut sentences = Vec::from_iter(inconclusive_logs(environments));
     if environments.len() < total {
         let [listed, total] = [environments.len(), total].map(|number| count(number as u64));
@@ -30,14 +37,14 @@ pub fn wins(environments: &[Compared], total: usize) -> String {
         let has_it = |(ranking, _): &&Compared| ranking.results.iter().any(|result| result.name() == *name);
         let is_clear = |(_, leads): &&Compared| leads.iter().flatten().all(|lead| lead.excludes_zero());
         sentences.push(format!(
-            "{name} had the least regret in {} of {}, beyond noise in {}.",
+            "{name} had {best} in {} of {}, beyond noise in {}.",
             wins.len(),
             environments_text(counted_in.iter().filter(has_it).count()),
             wins.iter().filter(is_clear).count()
         ));
     }
     let rest: usize = winners.iter().skip(MOST_NAMED).map(|(_, wins)| wins.len()).sum();
-    sentences.extend((rest > 0).then(|| format!("Others had the least in {}.", environments_text(rest))));
+    sentences.extend((rest > 0).then(|| format!("Others came first in {}.", environments_text(rest))));
     sentences.extend(
         (!tied.is_empty()).then(|| format!("The lead was tied in {}.", environments_text(tied.len()))),
     );
@@ -52,6 +59,7 @@ pub fn wins(environments: &[Compared], total: usize) -> String {
 fn why_not_counted(ranking: &Ranking) -> Option<&'static str> {
     match ranking.leader() {
         leader if leader.inconclusive_log().is_some() => Some("such a log"),
+        _ if !ranking.is_ranked() => Some("plans whose false positives differ"),
         leader if !leader.arms_differ() => Some("no worse arm"),
         _ => (ranking.results.len() == 1).then_some("only one strategy"),
     }

@@ -15,5 +15,6 @@ pub fn migrate(study: &mut Study, format: u32) {
 
 /// Whether a folder of this format has the column, with the meaning that it has now.
 pub fn has_column(format: u32, name: &str) -> bool {
-    format >= 2 || !["stop_round_p50", "pick_bias", "false_positive_rate", "pick_bias_se"].contains(&name)
+    format >= 2
+        || !["stop_round_p50", "pick_bias", "false_positive_rate", "pick_bias_se", "power"].contains(&name)
 }

@@ -4,6 +4,7 @@ use super::{Folder, Lock, Staging, Workspace};
 use crate::error::Result;
 use crate::results::Runner;
 use crate::results::budget::Destination;
+use crate::results::nulls::Wanted;
 use crate::results::work::{Journal, Shard, Work};
 use crate::spec::{Spec, Study};
 use indicatif::HumanCount;
@@ -27,6 +28,8 @@ impl Runner {
         let workers = self.workers(study, Destination::Folder)?;
         let workspace = Workspace::exclusive(folder)?;
         let staging = Staging::begin(&workspace, study, self.overwrite)?;
+        let with_nulls = workers.with_nulls(study, Wanted::ThresholdsAndRates, &self.listener);
+        let (study, listener) = &with_nulls.inspect_err(|_| workspace.tidy())?;
 
         let mut work = Work::new(study);
         let damaged = work.extend(folder, workers.set);
@@ -40,7 +43,7 @@ impl Runner {
             self.listener.note(&format!("Reusing {saved} of {all} trials; {new} to run."));
         }
         let mut journal = Journal::new(workspace.path(), self.save_every);
-        work.simulate(&workers, Shard::WHOLE, Some(&mut journal), &self.listener)?;
+        work.simulate(&workers, Shard::WHOLE, Some(&mut journal), listener)?;
         if journal.is_due(0) {
             work.save(&mut journal)?;
         }
@@ -61,13 +64,14 @@ impl Runner {
     /// Plays and saves what one shard is missing, and returns how many trials that was.
     pub(crate) fn run_shard(&self, study: &Study, folder: &Path, shard: Shard) -> Result<u64> {
         let workers = self.workers(study, Destination::Journal)?;
+        let (study, listener) = &workers.with_nulls(study, Wanted::Thresholds, &self.listener)?;
         let workspace = Workspace::shared(folder)?;
         let mut work = Work::new(study);
         work.extend(folder, workers.set);
         // The merge checks every journal. If each shard did too, the reading would grow as their square.
         work.resume(workspace.path(), false)?;
         let mut journal = Journal::new(workspace.path(), self.save_every);
-        let trials = work.simulate(&workers, shard, Some(&mut journal), &self.listener)?;
+        let trials = work.simulate(&workers, shard, Some(&mut journal), listener)?;
         work.save(&mut journal)?;
         Ok(trials)
     }

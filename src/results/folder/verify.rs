@@ -4,6 +4,7 @@ use super::Folder;
 use crate::error::{At, Error, Result};
 use crate::results::Replay;
 use crate::results::budget::Destination;
+use crate::results::nulls::Wanted;
 use crate::results::runner::{Listener, Runner, Workers};
 use crate::results::tables::{Columns, Table, Values, trial_tables};
 use crate::results::totals::Rows;
@@ -52,8 +53,9 @@ impl Runner {
         study.cells.retain(|cell| !cell.strategy.is_custom());
 
         let workers = self.workers(&study, Destination::Folder)?;
-        let mut check =
-            Check { folder: &folder, study: &study, numbers, workers: &workers, moved: BTreeSet::new() };
+        let wanted = if sample.is_some() { Wanted::Thresholds } else { Wanted::ThresholdsAndRates };
+        let (study, listener) = &workers.with_nulls(&study, wanted, listener)?;
+        let mut check = Check { folder: &folder, study, numbers, workers: &workers, moved: BTreeSet::new() };
         let trials = sample.map_or(study.trials, |sample| sample.min(study.trials));
         match sample {
             Some(_) => check.sample(trials, listener)?,
@@ -70,7 +72,17 @@ impl Folder {
     ///
     /// A cell from an earlier engine is refused if its values have moved.
     pub fn replay(&self, cell: usize, trial: u64) -> Result<Replay> {
-        let replay = Replay::new(self.runnable_study()?, cell, trial)?;
+        let mut study = self.runnable_study()?;
+        // The summary has the threshold, which saves calibrating it again.
+        if let Some(calibrated) =
+            study.cells.get_mut(cell).filter(|cell| cell.strategy.false_positives().is_some())
+        {
+            let summary = self.read_within(Table::Summary, cell, 0..1)?;
+            let thresholds =
+                summary.floats(&self.study().result_column("stop_threshold")).unwrap_or_default();
+            thresholds.iter().for_each(|&threshold| calibrated.strategy.calibrate(threshold));
+        }
+        let replay = Replay::new(study, cell, trial)?;
         if self.other_engine().is_some() {
             self.refuse_if_moved(replay.study(), cell, trial)?;
         }

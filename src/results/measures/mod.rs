@@ -1,13 +1,15 @@
 //! What is measured of each trial when it ends.
 //!
-//! A measure is one record in [`ALL`]. Recording, merging, saving, verifying and the tables all follow from it.
+//! A measure is one record in [`all`]. Recording, merging, saving, verifying and the tables all follow from it.
 
+mod decisions;
 mod sample;
 
 pub use sample::{MeasureTotal, Sample};
 
 use super::totals::{Scale, TotalsLayout};
 use crate::engine::Outcome;
+use crate::spec::Cell;
 
 pub struct Measure {
     pub name: &'static str,
@@ -26,6 +28,8 @@ pub type Statistic = fn(&mut Sample) -> Option<f64>;
 pub enum TrialColumn {
     Float,
     Integer,
+    /// The measure's value is a place among these words.
+    Word(&'static [&'static str]),
 }
 
 /// What is kept of a measure over a cell's trials, which decides the statistics that it can give.
@@ -43,7 +47,16 @@ pub enum Kept {
 }
 
 /// In the order of their columns.
-pub static ALL: &[Measure] = &[
+pub fn all() -> impl Iterator<Item = &'static Measure> + Clone {
+    OF_EVERY_CELL.iter().chain(decisions::MEASURES)
+}
+
+/// How many of them, from the first, are taken of a cell's trials. The others have no values.
+pub fn taken(cell: &Cell) -> usize {
+    OF_EVERY_CELL.len() + if cell.has_outcomes() { decisions::MEASURES.len() } else { 0 }
+}
+
+static OF_EVERY_CELL: &[Measure] = &[
     REGRET,
     Measure::column("reward", TrialColumn::Float, |trial| trial.reward),
     Measure::column("optimal_pulls", TrialColumn::Integer, |trial| trial.optimal_pulls as f64),
@@ -73,8 +86,8 @@ pub static ALL: &[Measure] = &[
     },
     Measure::count(
         "false_positive",
-        |trial| f64::from(trial.is_false_positive),
-        &[("false_positive_rate", rate)],
+        |trial| f64::from(trial.lead <= 0.0),
+        &[("false_positive_rate", rate), ("false_positive_rate_se", |sample| sample.rate_error())],
     ),
     Measure {
         name: "pick_error",
@@ -98,7 +111,7 @@ const REGRET: Measure = Measure {
 };
 
 pub fn with_columns() -> impl Iterator<Item = &'static Measure> {
-    ALL.iter().filter(|measure| measure.column.is_some())
+    all().filter(|measure| measure.column.is_some())
 }
 
 impl Measure {

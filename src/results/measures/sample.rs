@@ -60,6 +60,12 @@ impl Sample<'_> {
         self.total.count as f64 / self.trials as f64
     }
 
+    /// The standard error of that, for a measure that is 0 or 1.
+    pub fn rate_error(&self) -> Option<f64> {
+        let rate = self.per_trial();
+        (self.trials > 1).then(|| (rate * (1.0 - rate) / (self.trials - 1) as f64).sqrt())
+    }
+
     /// Over the trials that have a value.
     pub fn mean(&self) -> Option<f64> {
         let (MeasureTotal { count, sum, .. }, scale) = (self.total, self.scale?);

@@ -2,7 +2,7 @@
 
 use super::{Column, Sink, Table, labelled};
 use crate::error::Result;
-use crate::results::measures::{self, Sample};
+use crate::results::measures::{self, MeasureTotal, Sample};
 use crate::results::totals::{CurveTotals, RoundTotals, Scale, Sum, Totals, TotalsLayout};
 use crate::spec::{Cell, Study};
 use itertools::izip;
@@ -29,8 +29,9 @@ impl Aggregates<'_> {
     pub fn tables(&self, values: Vec<Vec<f64>>, sink: Sink) -> Result<()> {
         let mut emit = |table, columns| sink(table, labelled(self.study, self.cell, columns));
         let (environment, trials) = (&*self.cell.environment, self.totals.trials);
-        let mut samples: Vec<_> = izip!(measures::ALL, &self.totals.measures, values)
-            .map(|(measure, &total, values)| Sample {
+        let totals = self.totals.measures.iter().copied().chain(std::iter::repeat(MeasureTotal::default()));
+        let mut samples: Vec<_> = izip!(measures::all(), totals, values)
+            .map(|(measure, total, values)| Sample {
                 environment,
                 trials,
                 total,
@@ -131,11 +132,17 @@ impl Aggregates<'_> {
         columns.extend(self.curves(&[horizon], std::slice::from_ref(last), quantiles));
         let lower_bound = self.cell.environment.lai_robbins().map(|slope| slope * libm::log(horizon as f64));
         columns.push(Column::floats("lower_bound", [lower_bound]));
-        for (measure, sample) in izip!(measures::ALL, samples) {
+        for (measure, sample) in izip!(measures::all(), samples) {
             columns.extend(
                 measure.summary.iter().map(|(name, statistic)| Column::floats(name, [statistic(sample)])),
             );
         }
+        let null_rate = self.cell.null_rate;
+        columns.extend([
+            Column::floats("null_rate", [null_rate.map(|[rate, _]| rate)]),
+            Column::floats("null_rate_se", [null_rate.map(|[_, error]| error)]),
+            Column::floats("stop_threshold", [self.cell.strategy.threshold()]),
+        ]);
         columns
     }
 

@@ -84,7 +84,7 @@ impl Table {
     pub(crate) fn values(self, study: &Study, cell: &Cell) -> u64 {
         let columns = match self {
             Self::Curves => 13,
-            Self::Summary => 19 + measures::ALL.iter().map(|measure| measure.summary.len()).sum::<usize>(),
+            Self::Summary => 22 + measures::all().map(|measure| measure.summary.len()).sum::<usize>(),
             Self::Trials => 1 + measures::with_columns().count(),
             Self::Pulls | Self::Arms | Self::Detail => 7,
         };

@@ -2,10 +2,10 @@
 
 use super::{CHUNK, Column, Columns, NO_INTEGER, Sink, Table, Values, labelled};
 use crate::error::Result;
-use crate::results::measures::{self, TrialColumn};
+use crate::results::measures::{self, Measure, TrialColumn};
 use crate::results::totals::{DetailRow, Rows};
 use crate::spec::{Cell, Study};
-use itertools::{chain, izip};
+use itertools::{Itertools, chain, izip};
 use std::iter::repeat_n;
 
 /// Gives `sink` the rows of the trials with these `numbers`.
@@ -16,9 +16,17 @@ pub fn trial_tables(
     rows: &Rows,
     sink: Sink,
 ) -> Result<()> {
-    let measured = izip!(measures::with_columns(), &rows.measures).map(|(measure, values)| {
-        let values = values.iter().copied();
+    let height = rows.measures[0].len();
+    let measured = measures::with_columns().enumerate().map(|(place, measure)| {
+        let values = rows.measures.get(place).into_iter().flatten().copied().pad_using(height, |_| f64::NAN);
         match measure.column {
+            Some(TrialColumn::Word(_)) if place >= rows.measures.len() => {
+                Column::repeated_text(measure.name, None, height)
+            }
+            Some(TrialColumn::Word(words)) => Column::text(
+                measure.name,
+                values.map(|value| (!value.is_nan()).then(|| words[value as usize])),
+            ),
             Some(TrialColumn::Integer) => {
                 Column::integers(measure.name, values.map(|value| (!value.is_nan()).then_some(value as u64)))
             }
@@ -47,14 +55,26 @@ pub fn trial_tables(
 pub fn rows_from_tables(trials: Columns, detail: Option<Columns>) -> Option<Rows> {
     // A measure's name depends on what the study swept, but its place does not.
     let first = trials.0.len().checked_sub(measures::with_columns().count())?;
-    let as_floats = |column: Column| match column.values {
+    let as_floats = |(column, measure): (Column, &Measure)| match column.values {
         Values::Floats(values) => Some(values),
         Values::Integers(values) => {
             Some(values.into_iter().map(|n| if n == NO_INTEGER { f64::NAN } else { n as f64 }).collect())
         }
-        Values::Text(_) => None,
+        Values::Text(runs) => {
+            let Some(TrialColumn::Word(words)) = measure.column else { return None };
+            let place = |text: Option<&str>| {
+                words.iter().position(|&word| Some(word) == text).map_or(f64::NAN, |at| at as f64)
+            };
+            Some(runs.iter().flat_map(|(text, rows)| repeat_n(place(text.as_deref()), *rows)).collect())
+        }
     };
-    let measures = trials.0.into_iter().skip(first).map(as_floats).collect::<Option<_>>()?;
+    let measures = trials
+        .0
+        .into_iter()
+        .skip(first)
+        .zip(measures::with_columns())
+        .map(as_floats)
+        .collect::<Option<_>>()?;
     let Some(detail) = detail else { return Some(Rows { measures, detail: Vec::new() }) };
     let detail = izip!(detail.floats("mean")?, detail.integers("pulls")?, detail.floats("reward")?);
     let detail =

@@ -16,6 +16,10 @@ pub struct TotalsLayout {
     pub arms: usize,
     pub detail: bool,
     pub fixed_means: Option<Vec<f64>>,
+    /// How many measures are taken.
+    pub measures: usize,
+    /// The scale for a difference of two mean rewards.
+    pub reward: Scale,
     /// The scale for an arm's observed mean minus its true mean. `None` where means change within a trial.
     pub error: Option<Scale>,
     largest_gap: f64,
@@ -30,12 +34,15 @@ impl TotalsLayout {
         // A manifest does not store the sd of a data file's rewards. So only Gaussian arms use their sd here,
         // and every other environment uses 1.
         let noise = Some(environment.given_sd()).filter(|&sd| sd > 0.0).unwrap_or(1.0);
+        let reward = Scale::covering(noise.max(largest_mean));
         Self {
+            measures: measures::taken(cell),
+            reward,
             rounds: study.record.rounds(environment.horizon),
             arms: environment.arm_count(),
             detail: study.detail,
             fixed_means: environment.fixed_means(),
-            error: (!environment.moves()).then(|| Scale::covering(noise.max(largest_mean))),
+            error: (!environment.moves()).then_some(reward),
             // Mirroring a tiny rate rounds it.
             largest_gap: (high - low).max(environment.mirror().of(low) - environment.mirror().of(high)),
             largest_mean,
@@ -82,9 +89,14 @@ impl TotalsLayout {
         rounds.min(self.rounds.len()) as u64 * self.plain_bytes_per_round(simulation.width() as u64)
     }
 
+    /// How many of the measures that are taken have a column.
+    pub fn columns(&self) -> usize {
+        measures::all().take(self.measures).filter(|measure| measure.column.is_some()).count()
+    }
+
     pub fn row_bytes(&self) -> u64 {
-        (size_of::<f64>() * measures::with_columns().count()
-            + if self.detail { self.arms * size_of::<DetailRow>() } else { 0 }) as u64
+        (size_of::<f64>() * self.columns() + if self.detail { self.arms * size_of::<DetailRow>() } else { 0 })
+            as u64
     }
 
     fn plain_bytes_per_round(&self, trials: u64) -> u64 {

@@ -23,7 +23,7 @@ pub struct Totals {
     pub trials: u64,
     pub curve: Vec<Segment>,
     pub arms: Vec<Arm>,
-    /// One for each measure.
+    /// One for each measure that is taken.
     pub measures: Vec<MeasureTotal>,
     /// Those that any of the trials took.
     pub fast_paths: BTreeSet<FastPath>,
@@ -49,7 +49,7 @@ pub struct Errors {
 /// The rows of some trials, in order.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Rows {
-    /// A column for each measure that the table of trials has.
+    /// A column for each measure that is taken, and that the table of trials has.
     pub measures: Vec<Vec<f64>>,
     /// By trial and then arm; empty unless the study asks for detail.
     pub detail: Vec<DetailRow>,

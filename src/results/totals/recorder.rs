@@ -4,7 +4,7 @@ use super::curve::Segment;
 use super::{Arm, CurveTotals, DetailRow, Errors, Rows, Scale, Totals, TotalsLayout};
 use crate::engine::{Observer, Outcome, Simulation, Snapshot};
 use crate::error::Result;
-use crate::results::measures::{self, MeasureTotal};
+use crate::results::measures::{self, Measure, MeasureTotal};
 use crate::simd::{InstructionSet, vectorized};
 use crate::strategy::FastPath;
 use itertools::izip;
@@ -26,19 +26,22 @@ pub fn record(
         let totals = Totals {
             curve: vec![Segment::Plain(CurveTotals::default()); segments],
             arms: vec![Arm::default(); layout.arms],
-            measures: vec![MeasureTotal::default(); measures::ALL.len()],
+            measures: vec![MeasureTotal::default(); layout.measures],
             ..Totals::default()
         };
         let rows = Rows {
-            measures: measures::with_columns().map(|_| vec![0.0; trials.len()]).collect(),
+            measures: vec![vec![0.0; trials.len()]; layout.columns()],
             detail: vec![DetailRow::default(); if layout.detail { trials.len() * layout.arms } else { 0 }],
         };
         let (set, passed, segment_bits) =
             (simulation.set, vec![0; segments], layout.segment_rounds().ilog2());
-        let scales = measures::ALL.iter().map(|measure| measure.kept.scale(layout)).collect();
+        let measures = measures::all()
+            .take(layout.measures)
+            .map(|measure| (measure, measure.kept.scale(layout)))
+            .collect();
         let mut recorder = Recorder {
             layout,
-            scales,
+            measures,
             compresses,
             segment_bits,
             passed,
@@ -57,8 +60,7 @@ pub fn record(
 
 struct Recorder<'a> {
     layout: &'a TotalsLayout,
-    /// One for each measure.
-    scales: Vec<Option<Scale>>,
+    measures: Vec<(&'static Measure, Option<Scale>)>,
     compresses: bool,
     segment_bits: u32,
     /// How many trials have been seen at the last round of each segment.
@@ -132,7 +134,7 @@ impl Observer for Recorder<'_> {
 impl Recorder<'_> {
     fn add_measures(&mut self, outcome: &Outcome, row: usize) {
         let mut columns = self.rows.measures.iter_mut();
-        for (measure, total, &scale) in izip!(measures::ALL, &mut self.totals.measures, &self.scales) {
+        for (&(measure, scale), total) in izip!(&self.measures, &mut self.totals.measures) {
             let value = (measure.of_trial)(outcome);
             total.add(value, measure.kept, scale);
             if let Some(column) = measure.column.and_then(|_| columns.next()) {

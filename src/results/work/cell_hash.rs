@@ -16,11 +16,8 @@ impl CellHash {
     /// A user's own Rust strategy has none, since its code may have changed.
     pub fn of(study: &Study, cell: &Cell) -> Option<Self> {
         let rounds = study.record.rounds(cell.environment.horizon);
-        let format = (
-            engine::VERSION,
-            TOTALS_VERSION,
-            Vec::from_iter(measures::ALL.iter().map(|measure| measure.name)),
-        );
+        let format =
+            (engine::VERSION, TOTALS_VERSION, Vec::from_iter(measures::all().map(|measure| measure.name)));
         let play = (study.seed, study.leap, &study.fast_paths);
         let identity = (format, &cell.environment, &cell.strategy, play, study.detail, rounds);
         let json = serde_json::to_vec(&identity).expect("a study is plain data");

@@ -75,11 +75,11 @@ impl<'a> Work<'a> {
             places.insert(trials.start, (trials, Box::new(|| Ok(rows))));
         }
 
-        let mut values = vec![Vec::new(); measures::ALL.len()];
+        let mut values = vec![Vec::new(); measures::all().count()];
         for (trials, read) in places.into_values() {
             let rows = read()?;
             let with_columns =
-                measures::ALL.iter().zip(&mut values).filter(|(measure, _)| measure.column.is_some());
+                measures::all().zip(&mut values).filter(|(measure, _)| measure.column.is_some());
             for ((measure, values), column) in with_columns.zip(&rows.measures) {
                 if let Kept::Values = measure.kept {
                     values.extend(column.iter().filter(|value| !value.is_nan()));

@@ -15,7 +15,7 @@ pub(super) struct Mixing {
 
 impl Mixing {
     pub fn new(&Setup { strategy, lanes, .. }: &Setup) -> Option<Self> {
-        let min_share = strategy.min_share()?;
+        let min_share = strategy.min_share().filter(|_| !strategy.clips())?;
         Some(Self {
             set: lanes.set,
             arms: lanes.arms,

@@ -103,7 +103,7 @@ impl Radius {
 
 /// For an index that is costly to solve for at each exploration `level`, such as ln t. It is solved for at the
 /// level rounded to 11 bits. Its tangent there gives the index at the true level, to within `f32` rounding.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Linearization {
     pub level: f64,
     /// How far the true level is from the rounded one.

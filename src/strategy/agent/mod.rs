@@ -1,10 +1,13 @@
 //! A strategy at play in a group of trials: its kind's [`Rule`], with the shared keys applied around it.
 
 mod batches;
+mod decisions;
 mod explore;
 mod index;
 mod present;
+pub(super) mod reweighted;
 mod rule;
+mod shares;
 mod statistics;
 mod warm_up;
 mod weights;
@@ -12,7 +15,7 @@ mod weights;
 pub use batches::Allocation;
 pub(super) use explore::{Exploration, with_exploration};
 pub(super) use index::{Highest, Index, Linearization, Radius, ln_t};
-pub(super) use rule::{Commitment, Feedback, RoundState, Setup};
+pub(super) use rule::{Commitment, Feedback, Pick, RoundState, Setup};
 pub use rule::{LaneError, Probabilities, Rule};
 pub(super) use statistics::{ArmStats, ChangedArms, Statistics};
 pub use statistics::{BatchTotals, Counter, LateReward, Tally, TallyGrid};
@@ -20,13 +23,13 @@ pub(super) use weights::Weights;
 
 use super::fused::{Kernel, KernelSetup};
 use super::kind::{Build, Builder, Reads};
-use super::stopping::Looks;
-use super::{Decision, FastPath, Plan, Problem, Strategy};
+use super::{FastPath, Looks, Plan, Problem, Strategy};
 use crate::environment::Rewards;
 use crate::random::Lanes;
 use crate::simd::{Mask, Row, first_lanes};
 use explore::Mixing;
 use present::RuleInPlay;
+use shares::FixedShares;
 use warm_up::WarmUp;
 
 pub struct Agent<'a, R: ?Sized = dyn Rule> {
@@ -38,9 +41,18 @@ pub struct Agent<'a, R: ?Sized = dyn Rule> {
     statistics: Statistics,
     warm_up: Option<WarmUp>,
     mixing: Option<Mixing>,
-    looks: Option<Looks>,
+    shares: Option<FixedShares>,
+    looks: Option<Looks<'a>>,
+    reads: Reads,
     /// The arms that can be pulled.
     present: Vec<u32>,
+    /// Those of them that the rule chooses among: they are not dropped, and have no fixed share.
+    free: Vec<u32>,
+    /// Whether the rule has yet to commit to an arm, and otherwise the round after which it did.
+    awaits_commitment: bool,
+    committed_after: u64,
+    /// The lanes with a new decision.
+    decided: Mask,
 }
 
 /// The setup of the whole problem, from an agent's fields. Unlike a method, it leaves the other fields free.
@@ -60,7 +72,7 @@ macro_rules! setup {
 impl<'a> Agent<'a> {
     /// An agent that is asked for one round at a time.
     pub fn stepping(strategy: &'a Strategy, problem: &'a Problem, plan: &'a Plan, lanes: &Lanes) -> Self {
-        let build: Build<dyn Rule> = |setup| match setup.strategy.record().builder {
+        let build: Build<dyn Rule> = |setup| match setup.strategy.builder() {
             Builder::Plain(build) => build(setup),
             Builder::WithProbabilities(build) => build(setup),
         };
@@ -93,18 +105,27 @@ impl<'a, R: Rule + ?Sized> Agent<'a, R> {
         build: Build<R>,
     ) -> Self {
         let setup = &Setup { strategy, problem, plan, lanes, t: 0.0, present: None };
-        Self {
+        let (playing, all) = (RuleInPlay::new(setup, build), Vec::from_iter(0..lanes.arms as u32));
+        let mut agent = Self {
             strategy,
             problem,
             plan,
             lanes: lanes.clone(),
-            playing: RuleInPlay::new(setup, build),
+            awaits_commitment: playing.rule.commitment().is_some(),
+            playing,
             statistics: Statistics::new(setup),
             warm_up: WarmUp::new(setup),
             mixing: Mixing::new(setup),
-            looks: Looks::new(setup),
-            present: (0..lanes.arms as u32).collect(),
-        }
+            shares: FixedShares::new(setup),
+            looks: Looks::new(setup, strategy, problem),
+            reads: strategy.record().reads,
+            present: all.clone(),
+            free: all,
+            committed_after: 0,
+            decided: 0,
+        };
+        agent.update_arms(0);
+        agent
     }
 
     /// From `round` on, only these arms can be pulled.
@@ -113,13 +134,25 @@ impl<'a, R: Rule + ?Sized> Agent<'a, R> {
             return;
         }
         self.present = present.into();
-        self.playing.set_present(setup!(self), round, present);
-        if let Some(warm_up) = &mut self.warm_up {
-            warm_up.set_present(setup!(self), round, present);
-        }
         if let Some(looks) = &mut self.looks {
-            looks.set_present(setup!(self), present);
+            self.decided |= looks.set_present(present);
+            self.statistics.running = looks.running;
         }
+        self.update_arms(round);
+    }
+
+    /// Tells the rule which arms are its own from `round` on.
+    fn update_arms(&mut self, round: u64) {
+        let left = self.looks.as_ref().map_or(&self.present, |looks| &looks.arms_left);
+        let free = self.shares.as_mut().map_or_else(|| left.clone(), |shares| shares.set_left(left));
+        if std::mem::replace(&mut self.free, free) != self.free && !self.free.is_empty() {
+            self.playing.set_present(setup!(self), round, &self.free);
+            if let Some(warm_up) = &mut self.warm_up {
+                warm_up.set_present(setup!(self), round, &self.free);
+            }
+        }
+        // A trial may have started again.
+        self.playing.is_stale |= self.looks.is_some();
     }
 
     /// Chooses each lane's arm. `pulled` has the pulls so far, unless they are those of [`Self::tallies`].
@@ -130,9 +163,11 @@ impl<'a, R: Rule + ?Sized> Agent<'a, R> {
         arms: &mut [u32],
     ) -> Result<(), LaneError> {
         let is_in_turn = self.warm_up.as_mut().is_some_and(|warm_up| warm_up.takes_turns(round, arms));
-        let has_stopped = self.looks.as_ref().is_some_and(Looks::have_all_ended);
-        let mut overruled =
-            if is_in_turn || has_stopped { Mask::MAX } else { self.ask_rule(round, pulled, arms) };
+        let is_settled = is_in_turn || self.has_stopped() || self.free.is_empty();
+        let mut overruled = if is_settled { Mask::MAX } else { self.ask_rule(round, pulled, arms) };
+        if let Some(shares) = &mut self.shares {
+            shares.overrule(arms);
+        }
         if let Some(looks) = &self.looks {
             overruled |= looks.overrule(arms);
         }
@@ -147,17 +182,13 @@ impl<'a, R: Rule + ?Sized> Agent<'a, R> {
     /// Returns the lanes in which the warm-up overruled the rule.
     fn ask_rule(&mut self, round: u64, pulled: Option<&mut Counter>, arms: &mut [u32]) -> Mask {
         self.playing.raise_precision(setup!(self));
-        self.playing.choose(round, &mut self.statistics, arms);
-        let has_yet_to_commit = self.has_yet_to_commit();
-        if let Some(mixing) = self.mixing.as_mut().filter(|_| !has_yet_to_commit) {
-            mixing.overrule(round, &self.present, arms);
+        self.playing.choose(round, &mut self.statistics, pulled.as_deref(), arms);
+        self.note_commitment(round - 1);
+        if let Some(mixing) = self.mixing.as_mut().filter(|_| !self.awaits_commitment) {
+            mixing.overrule(round, &self.free, arms);
         }
         let warm_up = self.warm_up.as_mut().filter(|warm_up| !warm_up.is_over(&self.statistics));
         warm_up.map_or(0, |warm_up| warm_up.overrule(&mut self.statistics, pulled, arms))
-    }
-
-    fn has_yet_to_commit(&self) -> bool {
-        self.playing.rule.commitment().is_some_and(|commitment| commitment.decisions.is_none())
     }
 
     /// Each slot's probability of being pulled now, for a rule that needs it back with the reward.
@@ -200,21 +231,19 @@ impl<'a, R: Rule + ?Sized> Agent<'a, R> {
         self.playing.rule.learn(&Feedback { slots, rewards, propensities, learnt: self.statistics.learnt });
     }
 
-    /// Stops the trials that should stop after `round`.
-    pub fn look(&mut self, round: u64) {
-        if let Some(looks) = &mut self.looks {
-            looks.look(round, &self.statistics);
-        }
-    }
-
     /// Whether it must be given rewards as successes and failures, and so not as they were paid.
     pub fn needs_successes(&self) -> bool {
-        self.strategy.record().reads == Reads::Successes && self.problem.rewards != Rewards::Binary
+        self.reads == Reads::Successes && self.problem.rewards != Rewards::Binary
     }
 
     /// The tallies of every reward that it has learnt.
     pub fn tallies(&mut self) -> &TallyGrid {
         self.statistics.counter.all()
+    }
+
+    /// The same, to add to.
+    pub fn counter(&mut self) -> &mut Counter {
+        &mut self.statistics.counter
     }
 
     pub fn forgets(&self) -> bool {
@@ -224,12 +253,6 @@ impl<'a, R: Rule + ?Sized> Agent<'a, R> {
     /// What a lane has learnt of each arm, and still remembers.
     pub fn remembered(&self, lane: usize) -> Vec<Tally> {
         (0..self.lanes.arms).map(|arm| self.statistics.evidence(arm * self.lanes.width + lane)).collect()
-    }
-
-    pub fn decision(&self, lane: usize) -> Option<Decision> {
-        let committed =
-            self.playing.rule.commitment().and_then(|commitment| Some(commitment.decisions?[lane]));
-        self.looks.as_ref().and_then(|looks| looks.decisions[lane]).or(committed)
     }
 
     /// Those of every rule built so far.

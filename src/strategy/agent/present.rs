@@ -3,7 +3,7 @@
 //! Most rules follow from the statistics alone. When arms join or leave, such a rule is built again with just the
 //! arms present, so it needs no mask, and its cost does not grow with the arms that are absent.
 
-use super::{ChangedArms, Probabilities, RoundState, Rule, Setup, Statistics};
+use super::{ChangedArms, Counter, Probabilities, RoundState, Rule, Setup, Statistics};
 use crate::random::{Lanes, Purpose};
 use crate::strategy::FastPath;
 use crate::strategy::kind::Build;
@@ -91,16 +91,26 @@ impl<R: Rule + ?Sized> RuleInPlay<R> {
         }
     }
 
-    pub fn choose(&mut self, round: u64, statistics: &mut Statistics, arms: &mut [u32]) {
+    pub fn choose(
+        &mut self,
+        round: u64,
+        statistics: &mut Statistics,
+        pulled: Option<&Counter>,
+        arms: &mut [u32],
+    ) {
         let was_stale = std::mem::take(&mut self.is_stale);
         if self.rule.expires(&RoundState::new(round, statistics, None)) || was_stale {
             statistics.each_arm(|changed| self.refresh(changed));
         }
         let present = self.renumbering.as_ref().map(|renumbering| &renumbering.present[..]);
-        self.rule.choose(&RoundState::new(round, statistics, present), arms);
+        self.rule.choose(&RoundState::new(round, statistics, present).with_pulls(pulled), arms);
         if let Some(present) = present {
             arms.iter_mut().for_each(|arm| *arm = present[*arm as usize]);
         }
+    }
+
+    pub fn end_round(&mut self, round: u64, statistics: &Statistics) {
+        self.rule.end_round(&RoundState::new(round, statistics, None));
     }
 
     pub fn error(

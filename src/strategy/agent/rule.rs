@@ -1,10 +1,10 @@
 //! What a kind of strategy implements: a rule that chooses for every lane of a group at once.
 
-use super::{ArmStats, ChangedArms, Statistics};
+use super::{ArmStats, ChangedArms, Counter, Statistics};
 use crate::random::Lanes;
 use crate::simd::Mask;
 use crate::strategy::fused::{Kernel, KernelSetup};
-use crate::strategy::{Decision, FastPath, Plan, PolicyError, Problem, Strategy};
+use crate::strategy::{FastPath, Plan, PolicyError, Problem, Strategy};
 
 /// What a rule is built from.
 #[derive(Clone, Copy)]
@@ -52,23 +52,50 @@ pub struct RoundState<'a> {
     /// The number of rewards learnt so far, however long ago.
     pub learnt: u64,
     statistics: &'a Statistics,
+    pulled: &'a Counter,
     present: Option<&'a [u32]>,
 }
 
 impl<'a> RoundState<'a> {
     pub(super) fn new(round: u64, statistics: &'a Statistics, present: Option<&'a [u32]>) -> Self {
         let lane_t = statistics.lane_t.as_ref().map(|t| &t[..statistics.width()]);
-        Self { round, t: statistics.t, lane_t, learnt: statistics.learnt, statistics, present }
+        Self {
+            round,
+            t: statistics.t,
+            lane_t,
+            learnt: statistics.learnt,
+            statistics,
+            pulled: &statistics.counter,
+            present,
+        }
+    }
+
+    /// For where the pulls are not just those that have been learnt.
+    pub(super) fn with_pulls(self, pulled: Option<&'a Counter>) -> Self {
+        Self { pulled: pulled.unwrap_or(self.pulled), ..self }
+    }
+
+    /// The lanes whose choices are used. A rule that works lane by lane can skip the others.
+    pub fn running(&self) -> Mask {
+        self.statistics.running
     }
 
     /// The statistics at one of the rule's slots.
     #[inline(always)]
     pub fn stats(&self, slot: usize) -> ArmStats {
-        let in_problem = |present: &[u32]| {
-            let width = self.statistics.width();
-            present[slot / width] as usize * width + slot % width
-        };
-        self.statistics.arm(self.present.map_or(slot, in_problem))
+        self.statistics.arm(self.in_problem(slot))
+    }
+
+    /// The pulls at one of the rule's slots, with those whose rewards have yet to be learnt.
+    #[inline(always)]
+    pub fn pulls(&self, slot: usize) -> f64 {
+        self.pulled.get(self.in_problem(slot)).n
+    }
+
+    #[inline(always)]
+    fn in_problem(&self, slot: usize) -> usize {
+        let width = self.statistics.width();
+        self.present.map_or(slot, |present| present[slot / width] as usize * width + slot % width)
     }
 
     /// The problem's number for one of the rule's arms.
@@ -95,12 +122,19 @@ pub struct LaneError {
     pub reason: PolicyError,
 }
 
-/// For a rule that pulls the arms in turn, and then commits to one.
+/// For a rule that explores by a schedule of its own, and then commits to one arm.
 pub struct Commitment<'a> {
     /// The number of rewards that it waits for.
     pub after_rewards: u64,
     /// Each lane's arm, once it has committed.
-    pub decisions: Option<&'a [Decision]>,
+    pub picks: Option<&'a [Pick]>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Pick {
+    pub arm: usize,
+    /// Its mean reward as known then, or NaN if it had none.
+    pub observed: f64,
 }
 
 /// Only `choose` is required.
@@ -112,6 +146,9 @@ pub trait Rule {
 
     /// Learns from the rewards themselves, after `refresh`.
     fn learn(&mut self, _feedback: &Feedback) {}
+
+    /// Comes after each round's learning, but only for a kind that plays in phases.
+    fn end_round(&mut self, _state: &RoundState) {}
 
     /// Takes the arms that can be pulled from now on. Only a rule with a memory of its own is told. Any other is
     /// built again with just those arms.

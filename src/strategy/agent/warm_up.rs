@@ -1,4 +1,5 @@
-//! While any arm has too few rewards learnt, the least pulled of those arms goes next.
+//! While any arm has too few rewards learnt, the least pulled of those arms goes next. Beside fixed shares, any
+//! one of them does.
 
 use super::{Counter, Setup, Statistics, Tally};
 use crate::environment::Arrival;
@@ -13,6 +14,8 @@ use itertools::izip;
 pub(super) struct WarmUp {
     set: InstructionSet,
     rewards_each: f64,
+    /// What a pull takes from an arm's claim to the next round.
+    pull_weight: f64,
     end: End,
     /// This many rounds at the start take the arms in turn, however late their rewards come.
     round_robin_rounds: u64,
@@ -39,14 +42,17 @@ impl WarmUp {
     pub fn new(setup: &Setup) -> Option<Self> {
         let Setup { strategy, problem, lanes, .. } = setup;
         let rounds = Some(strategy.warm_up() * lanes.arms as u64).filter(|&rounds| rounds > 0)?;
+        let has_shares = !strategy.fixed_shares().is_empty();
+        let arms_vary = problem.has_turnover || has_shares || strategy.drops_arms();
         let (end, round_robin_rounds) = match strategy.forgetting() {
             Forgetting::Window(_) => (End::Never, 0),
-            _ if problem.arrival == Arrival::AtRandom || problem.has_turnover => (End::WhenUnneeded, 0),
+            _ if problem.arrival == Arrival::AtRandom || arms_vary => (End::WhenUnneeded, 0),
             _ => (End::AfterRewards(rounds), rounds),
         };
         Some(Self {
             set: lanes.set,
             rewards_each: strategy.warm_up() as f64,
+            pull_weight: f64::from(!has_shares),
             end,
             round_robin_rounds,
             order: lanes.grid_of(0..),
@@ -104,10 +110,10 @@ impl WarmUp {
         arms: &mut [u32],
     ) -> Mask {
         let (rewards_each, [recent, learnt]) = (self.rewards_each, statistics.recent_and_all());
-        let pulled = pulled.map_or(learnt, Counter::all);
+        let (pulled, pull_weight) = (pulled.map_or(learnt, Counter::all), self.pull_weight);
         vectorized!(self.set, {
             for (score, &learnt, &pulled) in izip!(&mut *self.scores, &*recent.n, &*pulled.n) {
-                *score = if learnt < rewards_each { -pulled } else { f64::NEG_INFINITY };
+                *score = if learnt < rewards_each { -pull_weight * pulled } else { f64::NEG_INFINITY };
             }
         });
         let (mut overruled, width) = (0, arms.len());

@@ -11,5 +11,5 @@ mod tree;
 
 pub use cached::Leaders;
 pub use node::ScoreLine;
-pub use scan::{Scan, Ties, argmax_probabilities, best_of, one_hot};
+pub use scan::{Scan, Ties, argmax_probabilities, best_of, one_hot, tied_for_best};
 pub use tree::Trees;

@@ -2,8 +2,7 @@
 
 use super::prelude::*;
 use crate::environment::Arrival;
-use crate::strategy::Decision;
-use crate::strategy::agent::Commitment;
+use crate::strategy::agent::{Commitment, Pick};
 use crate::strategy::argmax::one_hot;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -46,7 +45,7 @@ struct ExploreThenCommit {
     queue: BinaryHeap<Reverse<(u64, u32)>>,
     pulls: Vec<u64>,
     scan: Scan,
-    winners: Option<Vec<Decision>>,
+    winners: Option<Vec<Pick>>,
 }
 
 fn build(setup @ &Setup { strategy, problem, lanes, .. }: &Setup) -> Box<dyn Probabilities> {
@@ -64,7 +63,7 @@ fn build(setup @ &Setup { strategy, problem, lanes, .. }: &Setup) -> Box<dyn Pro
 
 impl ExploreThenCommit {
     /// Each lane's best arm among those present.
-    fn decide(&mut self) -> Vec<Decision> {
+    fn decide(&mut self) -> Vec<Pick> {
         let width = self.means.len() / self.arms;
         let (mut scores, mut arms) = (vec![f64::NEG_INFINITY; self.means.len()], vec![0; width]);
         for first in self.queue.iter().map(|Reverse((_, arm))| *arm as usize * width) {
@@ -73,7 +72,7 @@ impl ExploreThenCommit {
         self.scan.pick(&scores[..], &mut arms);
         let decide = |(lane, arm): (usize, usize)| {
             let mean = scores[arm * width + lane];
-            Decision { arm, stop_round: None, observed: if mean > f64::MIN { mean } else { f64::NAN } }
+            Pick { arm, observed: if mean > f64::MIN { mean } else { f64::NAN } }
         };
         arms.iter().map(|&arm| arm as usize).enumerate().map(decide).collect()
     }
@@ -104,7 +103,7 @@ impl Rule for ExploreThenCommit {
     fn set_present(&mut self, present: &[u32]) {
         self.queue = present.iter().map(|&arm| Reverse((self.pulls[arm as usize], arm))).collect();
         if let Some(winners) = self.winners.take() {
-            let stays = |winner: &Decision| present.contains(&(winner.arm as u32));
+            let stays = |winner: &Pick| present.contains(&(winner.arm as u32));
             self.winners = Some(
                 izip!(winners, self.decide()).map(|(old, new)| if stays(&old) { old } else { new }).collect(),
             );
@@ -123,7 +122,7 @@ impl Rule for ExploreThenCommit {
     }
 
     fn commitment(&self) -> Option<Commitment<'_>> {
-        Some(Commitment { after_rewards: self.length, decisions: self.winners.as_deref() })
+        Some(Commitment { after_rewards: self.length, picks: self.winners.as_deref() })
     }
 }
 

@@ -6,9 +6,10 @@ use crate::strategy::argmax::one_hot;
 pub static KIND: Kind = Kind {
     rule: "one arm in every round",
     source: "A baseline: the control of an experiment",
-    parameters: &[Parameter::number("arm", Bounds::COUNT, Number(0.0), "The arm to pull, counted from 0.")
+    parameters: &[Parameter::new("arm", Domain::Arm, Unset("the control, or else 0"), "The arm to pull.")
         .keeping(FastPath::ALL)],
     warm_up: 0.0,
+    learns: false,
     reads: Reads::Rewards,
     complete,
     fast_paths: Offer::UNEVEN_LANES,
@@ -17,17 +18,15 @@ pub static KIND: Kind = Kind {
 
 fn complete(
     strategy: &mut Strategy,
-    Problem { arms, transient_arms, .. }: &Problem,
+    Problem { control, transient_arms, .. }: &Problem,
 ) -> Result<(), SettingError> {
-    let arm = strategy.number("arm").unwrap_or(0.0) as usize;
+    strategy.set_default("arm", control.unwrap_or(0) as f64);
+    let arm = strategy.value("arm") as usize;
     if transient_arms.contains(&arm) {
         return SettingError::at(
             "arm",
             format!("arm {arm} joins or leaves, so `fixed` cannot pull it in every round"),
         );
-    }
-    if arm >= *arms {
-        return SettingError::at("arm", format!("arms count from 0, so `arm` can be at most {}", arms - 1));
     }
     Ok(())
 }

@@ -13,6 +13,7 @@ pub static KIND: Kind = Kind {
         Parameter::number("prior_mean", Bounds::ANY, Unset("0"), "The prior's mean.").keeping(FastPath::ALL),
         Parameter::number("prior_sd", Bounds::POSITIVE, Unset("a flat prior"), "The prior's sd.")
             .keeping(FastPath::ALL),
+        SOFTEN,
     ],
     complete,
     fast_paths: Offer::UNEVEN_LANES,
@@ -97,6 +98,7 @@ impl Probabilities for GaussianThompson {
         // A narrower posterior would fall between the `f64` values at its distance from the top.
         let posterior = |(centre, sd)| Gaussian { mean: centre - top, sd: max(sd, 1e-9 * (top - centre)) };
         chances_of_being_best(
+            self.set,
             &centres.zip(self.spreads.lane(lane, self.width)).map(posterior).collect::<Vec<_>>(),
         )
     }

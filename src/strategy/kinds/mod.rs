@@ -1,6 +1,7 @@
 //! The strategies. Each is one file, or one folder where it has fast paths of its own.
 
 pub mod custom;
+mod phases;
 
 use super::Kind;
 
@@ -28,6 +29,11 @@ catalogue! {
     exp3,
     gaussian_thompson,
     explore_then_commit,
+    top_two,
+    lucb,
+    track_and_stop,
+    successive_rejects,
+    sequential_halving,
     uniform,
     fixed,
     formula,
@@ -50,6 +56,7 @@ mod prelude {
     pub(super) use crate::strategy::argmax::Scan;
     pub(super) use crate::strategy::family::{FAMILY, SD};
     pub(super) use crate::strategy::kind::{Offer, Reads};
+    pub(super) use crate::strategy::traffic::SOFTEN;
     pub(super) use crate::strategy::{Domain, FastPath, Kind, Parameter, Problem, SettingError, Strategy};
     pub(super) use itertools::izip;
 }

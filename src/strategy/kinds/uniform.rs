@@ -8,6 +8,7 @@ pub static KIND: Kind = Kind {
     rule: "one of the K arms at random",
     source: "A baseline: an evenly randomised experiment",
     warm_up: 0.0,
+    learns: false,
     reads: Reads::Rewards,
     fast_paths: Offer::UNEVEN_LANES,
     ..Kind::with_probabilities("uniform", build)

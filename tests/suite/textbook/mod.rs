@@ -1,6 +1,9 @@
 //! The engine against a plain implementation that plays one trial and one round at a time.
 
+mod decisions;
 mod families;
+mod looks;
+mod posteriors;
 mod strategy;
 mod traffic;
 mod trial;
@@ -14,7 +17,17 @@ use toml::{Table, Value};
 
 const HORIZON: usize = 60;
 const TRIALS: u64 = 4000;
-const COLUMNS: [&str; 5] = ["regret", "reward", "optimal_pulls", "pick", "stop_round"];
+const COLUMNS: [&str; 9] = [
+    "regret",
+    "reward",
+    "optimal_pulls",
+    "pick",
+    "stop_round",
+    "outcome",
+    "duration",
+    "true_lift",
+    "observed_lift_low",
+];
 
 /// Expressions for `mean_at`.
 const WEEKLY: &str = "mean * if(arm == 0, 1, pick(mod(day, 3), 1, 0.2, 0.7))";
@@ -29,12 +42,21 @@ fn number(value: &Value) -> f64 {
 }
 
 impl<'a> Keys<'a> {
+    /// Among so few keys, a search is quicker than a hash.
+    fn get(self, key: &str) -> Option<&'a Value> {
+        self.0.iter().find(|(name, _)| *name == key).map(|(_, value)| value)
+    }
+
+    fn has(self, key: &str) -> bool {
+        self.get(key).is_some()
+    }
+
     fn number(self, key: &str, default: f64) -> f64 {
-        self.0.get(key).map_or(default, number)
+        self.get(key).map_or(default, number)
     }
 
     fn text(self, key: &str) -> &'a str {
-        self.0.get(key).map_or("", |text| text.as_str().unwrap())
+        self.get(key).map_or("", |text| text.as_str().unwrap())
     }
 }
 
@@ -46,6 +68,10 @@ fn beta(rng: &mut Stream, a: f64, b: f64) -> f64 {
     rng.sample(rand_distr::Beta::new(a, b).unwrap())
 }
 
+fn outcome_number(outcome: Option<&str>) -> f64 {
+    looks::OUTCOMES.iter().position(|&word| Some(word) == outcome).map_or(0.0, |place| 1.0 + place as f64)
+}
+
 /// Checks `ours` against the textbook's `strategy`, stepping and with whatever can be taken whole.
 fn compare_as(ours: &str, strategy: &str, environment: &str, paid: &[Vec<f64>]) {
     let tables: Table =
@@ -53,13 +79,17 @@ fn compare_as(ours: &str, strategy: &str, environment: &str, paid: &[Vec<f64>]) 
     let keys = |name: &str| Keys(tables[name].as_table().unwrap());
     let world = trial::Environment { keys: keys("environment"), paid };
     let play = |seed| trial::play(world, keys("strategy"), &mut Stream::seed_from_u64(seed));
-    let theirs: Vec<[f64; 5]> = (0..TRIALS).into_par_iter().map(play).collect();
+    let theirs: Vec<[f64; COLUMNS.len()]> = (0..TRIALS).into_par_iter().map(play).collect();
     for leap in ["false", "'always'"] {
         let spec = format!("environment = {{ {environment} }}\nstrategy = [{{ {ours} }}]\nleap = {leap}");
         let results = run(&format!("trials = {}\nhorizon = {HORIZON}\nrecord = 2\n{spec}", 4 * TRIALS));
         for (place, name) in COLUMNS.into_iter().enumerate() {
-            let ours: Vec<f64> =
-                column(&results.trials, name).iter().map(|x| if x.is_nan() { 0.0 } else { *x }).collect();
+            let ours: Vec<f64> = match results.trials.column(name).unwrap().str() {
+                Ok(words) => words.iter().map(outcome_number).collect(),
+                Err(_) => {
+                    column(&results.trials, name).iter().map(|x| if x.is_nan() { 0.0 } else { *x }).collect()
+                }
+            };
             let theirs: Vec<f64> = theirs.iter().map(|trial| trial[place]).collect();
             assert_same_distribution(&ours, &theirs, &format!("{name} of\n{spec}\n"));
         }

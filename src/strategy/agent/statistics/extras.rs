@@ -35,7 +35,9 @@ impl Extras {
             }
             Reads::MeansAndVariances => Self::Variances(lanes.grid(0.0)),
             Reads::Payments => Self::Payments { counts: lanes.grid(0.0), zero: problem.mirror.of(0.0) },
-            Reads::Means | Reads::Successes | Reads::Rewards | Reads::MeansOnce => Self::Unread,
+            Reads::Means | Reads::Successes | Reads::Rewards | Reads::MeansOnce | Reads::Phases => {
+                Self::Unread
+            }
         }
     }
 

@@ -11,7 +11,7 @@ pub use tallies::{BatchTotals, Counter, Tally, TallyGrid};
 
 use super::Setup;
 use crate::simd::math::max;
-use crate::simd::{Grid, Ring, Row, vectorized};
+use crate::simd::{Grid, Mask, Ring, Row, first_lanes, vectorized};
 use crate::strategy::{FastPath, Forgetting};
 use extras::Extras;
 use itertools::izip;
@@ -28,6 +28,8 @@ pub struct Statistics {
     pub t: f64,
     /// Each lane's own t, where the plan has uneven lanes.
     pub lane_t: Option<Box<Row<f64>>>,
+    /// The lanes that no look has stopped.
+    pub running: Mask,
     initial: f64,
     fading: Fading,
     extras: Extras,
@@ -75,7 +77,17 @@ impl Statistics {
         };
         let (counter, scratch) = (Counter::new(lanes), ChangedArms::new(lanes));
         let lane_t = plan.takes(FastPath::UnevenLanes).then(|| Box::new(Row::of(0.0)));
-        Self { counter, learnt: 0, t: 0.0, lane_t, initial, fading, extras: Extras::new(setup), scratch }
+        Self {
+            counter,
+            learnt: 0,
+            t: 0.0,
+            lane_t,
+            running: first_lanes(lanes.used),
+            initial,
+            fading,
+            extras: Extras::new(setup),
+            scratch,
+        }
     }
 
     /// The tallies of the rewards that have not left the window, and of all rewards.

@@ -168,6 +168,11 @@ impl Counter {
         });
     }
 
+    /// Counts so many pulls at each slot, with no rewards.
+    pub fn add_pulls(&mut self, slots: &Row<u32>, pulls: f64) {
+        self.add_some(slots, &Row::of(0.0), pulls, 0.0);
+    }
+
     /// Changes any of the slots.
     pub(super) fn edit(&mut self, change: impl FnOnce(&mut TallyGrid)) {
         self.all();

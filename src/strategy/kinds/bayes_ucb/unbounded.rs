@@ -149,15 +149,15 @@ impl BayesUcb {
     }
 
     fn solve(&mut self, standard: Standard) -> f64 {
-        let Linearization { level, offset } = self.linearization;
+        let (Linearization { level, offset }, set) = (self.linearization, self.set);
         let (key, solve): (_, &dyn Fn() -> (f64, f64)) = match standard {
             Standard::Normal => return self.bracket(standard)[0],
             Standard::Beta([a, b]) => ([0.0, a, b], &move || LogitBeta::new(a, b).upper_quantile(level)),
             Standard::Gamma([shape, side]) => {
-                ([1.0, shape, side], &move || LogGamma::new(shape, 0.0, side).upper_quantile(level))
+                ([1.0, shape, side], &move || LogGamma::new(shape, 0.0, side).upper_quantile(set, level))
             }
             Standard::Revenue([a, b]) => {
-                let (set, sign) = (self.set, self.mirror.sign);
+                let sign = self.mirror.sign;
                 ([2.0, a, b], &move || LogRevenue::new(set, [a, b], 1.0, false, sign).upper_quantile(level))
             }
         };

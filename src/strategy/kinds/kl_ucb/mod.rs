@@ -7,6 +7,7 @@ use super::prelude::*;
 use crate::environment::Model;
 use crate::simd::math::{exp_m1_f32, ln, ln_1p_f32};
 use crate::simd::{Linear, MAX_WIDTH};
+pub use levels::Level;
 use levels::Levels;
 
 const RULE: &str = "the largest q with n kl(mean, q) ≤ ln t + {c} ln ln max(t, e)";
@@ -37,14 +38,22 @@ struct KlUcb {
     scan: Scan,
 }
 
-fn build(setup @ &Setup { lanes, .. }: &Setup) -> Box<dyn Probabilities> {
-    Box::new(KlUcb {
-        set: lanes.set,
-        levels: Levels::new(setup),
-        values: lanes.grid(0.0),
-        slopes: lanes.grid(0.0),
-        scan: Scan::new(setup, Purpose::Ties),
-    })
+/// A rule whose scores rank the arms as their upper confidence bounds do.
+pub trait UpperBounds: Probabilities {
+    fn scores(&self) -> Linear<'_, f64>;
+}
+
+fn build(setup: &Setup) -> Box<dyn Probabilities> {
+    upper_bounds(setup, Level::Regret { c: setup.strategy.value(C.name) })
+}
+
+pub fn upper_bounds(setup @ &Setup { strategy, lanes, .. }: &Setup, level: Level) -> Box<dyn UpperBounds> {
+    let levels = Levels::new(lanes.set, level);
+    if strategy.model() != Model::Bernoulli {
+        return unbounded::build(setup, levels);
+    }
+    let scan = Scan::new(setup, Purpose::Ties);
+    Box::new(KlUcb { set: lanes.set, levels, values: lanes.grid(0.0), slopes: lanes.grid(0.0), scan })
 }
 
 /// With more room than this, a bound is 1 to any precision, and an `f32` would overflow.
@@ -130,10 +139,15 @@ impl Rule for KlUcb {
     }
 }
 
+impl UpperBounds for KlUcb {
+    fn scores(&self) -> Linear<'_, f64> {
+        Linear { values: &self.values, slopes: &self.slopes, distance: self.levels.offset() }
+    }
+}
+
 impl Probabilities for KlUcb {
     fn probabilities(&self, _: &RoundState, lane: usize) -> Vec<f64> {
-        let scores = Linear { values: &self.values, slopes: &self.slopes, distance: self.levels.offset() };
-        self.scan.probabilities(scores, lane)
+        self.scan.probabilities(self.scores(), lane)
     }
 }
 

@@ -1,7 +1,6 @@
 //! KL-UCB for Gaussian, Poisson and exponential rewards.
 
-use super::C;
-use super::Levels;
+use super::{C, Levels, UpperBounds};
 use crate::environment::{Mirror, Model};
 use crate::probability::exp_excess;
 use crate::simd::Linear;
@@ -12,7 +11,7 @@ pub static POISSON_OR_EXPONENTIAL: Kind = Kind {
     rule: super::RULE,
     parameters: &[FAMILY, C],
     fast_paths: Offer::UNEVEN_LANES,
-    ..Kind::with_probabilities("kl-ucb", build)
+    ..Kind::with_probabilities("kl-ucb", super::build)
 };
 
 pub static GAUSSIAN: Kind = Kind { parameters: &[FAMILY, C, SD], ..POISSON_OR_EXPONENTIAL };
@@ -27,12 +26,15 @@ struct KlUcb {
     scan: Scan,
 }
 
-fn build(setup @ &Setup { strategy, problem, lanes, .. }: &Setup) -> Box<dyn Probabilities> {
+pub fn build(
+    setup @ &Setup { strategy, problem, lanes, .. }: &Setup,
+    levels: Levels,
+) -> Box<dyn UpperBounds> {
     Box::new(KlUcb {
         model: strategy.model(),
         mirror: problem.mirror,
         sd: strategy.number(SD.name).unwrap_or(0.0),
-        levels: Levels::new(setup),
+        levels,
         values: lanes.grid(0.0),
         slopes: lanes.grid(0.0),
         scan: Scan::new(setup, Purpose::Ties),
@@ -68,7 +70,7 @@ fn bound(is_poisson: bool, p: f64, room: f64, side: f64) -> (f64, f64) {
     }
 }
 
-impl KlUcb {
+impl UpperBounds for KlUcb {
     fn scores(&self) -> Linear<'_, f64> {
         Linear { values: &self.values, slopes: &self.slopes, distance: self.levels.offset() }
     }

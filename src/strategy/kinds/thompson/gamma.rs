@@ -9,7 +9,7 @@ use crate::strategy::posterior::GammaPosterior;
 
 pub static POISSON: Kind = Kind {
     rule: "the largest draw of Gamma(1/2 + sum) / n",
-    parameters: &[FAMILY],
+    parameters: &[FAMILY, SOFTEN],
     fast_paths: Offer::UNEVEN_LANES,
     ..Kind::with_probabilities("thompson", build)
 };
@@ -81,6 +81,7 @@ impl Probabilities for GammaThompson {
                 .logarithm(self.is_poisson, self.mirror)
         };
         chances_of_being_best(
+            self.set,
             &(lane..self.scales.len()).step_by(self.width).map(posterior).collect::<Vec<_>>(),
         )
     }

@@ -34,6 +34,7 @@ pub static KIND: Kind = Kind {
             "A pair [alpha, beta] for each arm, in place of the two above.",
         )
         .keeping(FastPath::ALL),
+        SOFTEN,
     ],
     warm_up: 0.0,
     unit_rewards: true,
@@ -53,7 +54,7 @@ pub static KIND: Kind = Kind {
 
 static GAUSSIAN: Kind = Kind {
     rule: "the largest draw from Normal(mean, {sd} / sqrt(n))",
-    parameters: &[FAMILY, SD],
+    parameters: &[FAMILY, SD, SOFTEN],
     fast_paths: Offer::UNEVEN_LANES,
     ..Kind::with_probabilities("thompson", gaussian_thompson::build)
 };
@@ -109,7 +110,7 @@ struct Priors {
     rows: [[f64; MAX_WIDTH]; 2],
 }
 
-fn build(setup @ &Setup { plan, lanes, t, .. }: &Setup) -> Box<dyn Probabilities> {
+pub(super) fn build(setup @ &Setup { plan, lanes, t, .. }: &Setup) -> Box<dyn Probabilities> {
     let pairs = setup.priors();
     let last_t_in_f32 = MOST_COUNT_IN_F32 - pairs.iter().map(|[a, b]| a + b).fold(0.0, max);
     let is_in_f32 = plan.takes(FastPath::F32) && t <= last_t_in_f32;
@@ -225,6 +226,6 @@ impl Probabilities for Thompson {
     fn probabilities(&self, state: &RoundState, lane: usize) -> Vec<f64> {
         let slots = (lane..self.betas.alpha.len()).step_by(self.priors.width);
         let shapes = slots.map(|slot| self.priors.posterior(state, slot));
-        chances_of_being_best(&shapes.map(|(a, b)| LogitBeta::new(a, b)).collect::<Vec<_>>())
+        chances_of_being_best(self.set, &shapes.map(|(a, b)| LogitBeta::new(a, b)).collect::<Vec<_>>())
     }
 }

@@ -11,7 +11,7 @@ pub static KIND: Kind = Kind {
     rule: "the largest draw of Beta(1 + s, 1 + n − s) times the amount, where s is the number of rewards that are \
         not 0. A fixed price is known. Any other amount is a draw of (m + sum) / Gamma(1 + s), where m is the mean \
         of all arms' rewards that are not 0, or 1 before there is any",
-    parameters: &[FAMILY],
+    parameters: &[FAMILY, SOFTEN],
     warm_up: 0.0,
     reads: Reads::Payments,
     bytes_per_arm: |_| 160,
@@ -107,6 +107,7 @@ impl Probabilities for RevenueThompson {
             )
         };
         chances_of_being_best(
+            self.set,
             &izip!((lane..).step_by(self.width), &self.prices).map(posterior).collect::<Vec<_>>(),
         )
     }

@@ -1,11 +1,14 @@
 //! What is reported of each strategy. A measure is one record, which tables, sentences and figures all read.
 
+pub mod plans;
+
 use super::cell::CellResult;
 use super::ranking::{Loss, Ranking};
 use super::statistics::{MeanWithError, Rate};
 use super::text::{self, Formatted};
 use super::words::time;
-use crate::environment::{Better, Rewards};
+use crate::environment::Better;
+use crate::spec::RankBy;
 
 #[derive(Clone, Copy)]
 pub struct ReportColumn {
@@ -63,18 +66,42 @@ pub fn regret(ranking: &Ranking) -> ReportColumn {
     ReportColumn { heading, name, meaning, value }
 }
 
-/// How well the strategies chose, and how soon.
+/// What stands beside the rank: the measure that ranks, unless that is regret, and what it must be read with.
+pub fn ranked(ranking: &Ranking) -> Vec<ReportColumn> {
+    let mut columns = match ranking.by {
+        RankBy::Regret => vec![],
+        RankBy::Duration => vec![plans::duration(ranking), plans::UNDECIDED],
+        RankBy::Error => vec![WRONG_PICKS],
+        RankBy::Power => vec![plans::POWER],
+    };
+    columns.extend(ranking.has_control().then_some(plans::NULL_RATE));
+    columns
+}
+
+/// How well the strategies chose, and how soon, but for the columns that are [`ranked`].
 pub fn choices(ranking: &Ranking) -> Vec<ReportColumn> {
     let optimal = if ranking.leader().is_sequence() { ENDS_ON_TOP_COLUMN } else { OPTIMAL_AT_END };
-    match ranking.is_experiment {
+    let mut columns = match ranking.is_experiment {
         true => vec![pick(ranking), DECIDES, FALSE_POSITIVES, TIME_TO_DECIDE, WINNERS_BIAS],
+        false if ranking.results.iter().any(CellResult::stops) => {
+            vec![pick(ranking), plans::duration(ranking), plans::UNDECIDED]
+        }
         false => vec![optimal, pick(ranking)],
-    }
+    };
+    columns.retain(|column| ranked(ranking).iter().all(|shown| shown.heading != column.heading));
+    columns
 }
 
 pub fn pick(ranking: &Ranking) -> ReportColumn {
     match ranking.is_experiment {
         _ if ranking.leader().is_sequence() => PICKS_TOP_COLUMN,
+        _ if ranking.environment.mean_at.is_some() && ranking.environment.usual_means().is_none() => {
+            ReportColumn {
+                heading: "picks best at end",
+                name: "chance of picking the last round's best",
+                ..PICKS_BEST
+            }
+        }
         true => ReportColumn { heading: "ships best", name: "chance of shipping the best", ..PICKS_BEST },
         false => PICKS_BEST,
     }
@@ -101,8 +128,15 @@ const PICKS_BEST: ReportColumn = ReportColumn {
     meaning: "The share of trials whose pick has the best true mean in the last round, with its 95% \
         interval. The pick is the arm that the strategy stopped on or committed to. A trial that did \
         neither picks the best average of all its rewards, those still on their way included, or of the latest \
-        ones if the strategy forgets. Where a delay has a `max`, only the rewards learnt count.",
+        ones if the strategy forgets. Where some rewards never arrive, only those learnt count.",
     value: |result| rate(result, result.number("pick_correct_rate")?).filter(|_| result.arms_differ()),
+};
+
+pub const WRONG_PICKS: ReportColumn = ReportColumn {
+    heading: "error",
+    name: "chance of a wrong pick",
+    meaning: "The share of trials whose pick does not have the best true mean in the last round, with its 95% interval.",
+    value: |result| rate(result, result.standing(RankBy::Error).mean).filter(|_| result.arms_differ()),
 };
 
 const PICKS_TOP_COLUMN: ReportColumn = ReportColumn {
@@ -116,8 +150,8 @@ const PICKS_TOP_COLUMN: ReportColumn = ReportColumn {
 
 pub const DECIDES: ReportColumn = ReportColumn {
     heading: "decides",
-    name: "chance of calling a winner",
-    meaning: "The share of trials in which the stopping rule called a winner, rightly or not, with its 95% \
+    name: "chance of a decision",
+    meaning: "The share of trials that the stopping rule ended with a decision, rightly or not, with its 95% \
         interval. A dash marks a strategy that has no stopping rule.",
     value: |result| rate(result, result.number("stop_rate")?).filter(|_| result.stops()),
 };
@@ -127,7 +161,7 @@ pub const FALSE_POSITIVES: ReportColumn = ReportColumn {
     name: "chance of a false positive",
     meaning: "The share of all trials that called a winner which is not better than every other arm, with \
         its 95% interval. To call one of two equal arms is a false positive. Arms are judged by their true \
-        means in the last round, and a table's columns by their totals.",
+        means, averaged up to the decision, and a table's columns by their totals.",
     value: |result| {
         let share = result.number("false_positive_rate").or_else(|| derived_false_positives(result))?;
         rate(result, share).filter(|_| result.stops() && result.inconclusive_log().is_none())
@@ -158,19 +192,9 @@ const WINNERS_BIAS: ReportColumn = ReportColumn {
         if result.cell.environment.mean_at.is_some() {
             return None;
         }
-        let is_rate = result.cell.environment.rewards() == Rewards::Binary;
-        let (scale, unit) = if is_rate { (100.0, " pp") } else { (1.0, "") };
-        let share = if result.stops() { result.number("stop_rate")? } else { 1.0 };
-        let estimate = MeanWithError {
-            trials: (share * result.regret.trials as f64).round() as u64,
-            mean: scale * result.number("pick_bias")?,
-            error: scale * result.number("pick_bias_se").unwrap_or(0.0),
-        }
-        .estimate();
-        let Formatted { value, error } = text::plus_minus(estimate);
-        let mut text = Formatted { value: text::signed(value), error };
-        *text.error.as_mut().unwrap_or(&mut text.value) += unit;
-        Some(Value { number: estimate.value, interval: estimate.interval(), text })
+        let (scale, unit) = plans::lift_unit(&result.cell.environment);
+        let share = if result.stops() { result.number("winner_rate")? } else { 1.0 };
+        Some(with_margin(result.mean("pick_bias", "pick_bias_se", share)?, scale, true, unit))
     },
 };
 
@@ -205,6 +229,15 @@ pub const TAILS: [ReportColumn; 4] = [
 fn rate(result: &CellResult, share: f64) -> Option<Value> {
     let rate = Rate { share, trials: result.regret.trials };
     Some(Value { number: share, interval: Some(rate.interval()), text: text::rate(rate) })
+}
+
+/// A mean times `scale`, ± its margin.
+fn with_margin(mean: MeanWithError, scale: f64, has_sign: bool, unit: &str) -> Value {
+    let estimate = MeanWithError { mean: scale * mean.mean, error: scale * mean.error, ..mean }.estimate();
+    let Formatted { value, error } = text::plus_minus(estimate);
+    let mut text = Formatted { value: if has_sign { text::signed(value) } else { value }, error };
+    *text.error.as_mut().unwrap_or(&mut text.value) += unit;
+    Value { number: estimate.value, interval: estimate.interval(), text }
 }
 
 fn quantile(result: &CellResult, column: &str, least_trials: u64) -> Option<Value> {

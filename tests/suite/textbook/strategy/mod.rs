@@ -1,8 +1,12 @@
 //! Every strategy as a textbook would write it, with nothing cached and no code from the engine.
 
+mod best_arm;
+
 use super::families::{Evidence, kl};
+use super::posteriors::Posteriors;
 use super::trial::Environment;
 use super::{HORIZON, Keys, beta, normal};
+use best_arm::Phase;
 use rand::RngExt;
 use regret::Stream;
 use statrs::distribution::{Beta, ContinuousCDF};
@@ -28,13 +32,22 @@ pub struct Strategy<'a> {
     /// Each arm and gain learnt, in order.
     history: Vec<(usize, f64)>,
     preferences: Vec<f64>,
+    /// The arms that it chooses among, and those with a fixed share.
     present: Vec<usize>,
+    fixed: Vec<(usize, f64)>,
+    /// Thompson's chances, and the number of rewards that they are from.
+    chances_of_being_best: (usize, Vec<f64>),
+    challenger: Option<usize>,
+    phase: Phase,
     pub committed: Option<usize>,
 }
 
 impl<'a> Strategy<'a> {
     pub fn new(keys: Keys<'a>, environment: Environment<'a>, arms: usize, is_in_order: bool) -> Self {
-        let sd = environment.largest_sd();
+        let (sd, mut phase) = (environment.largest_sd(), Phase::default());
+        if ["successive-rejects", "sequential-halving"].contains(&keys.text("kind")) {
+            phase.left.extend(0..arms);
+        }
         Self {
             keys,
             environment,
@@ -48,6 +61,10 @@ impl<'a> Strategy<'a> {
             history: Vec::new(),
             preferences: vec![0.0; arms],
             present: (0..arms).collect(),
+            fixed: Vec::new(),
+            chances_of_being_best: (usize::MAX, Vec::new()),
+            challenger: None,
+            phase,
             committed: None,
         }
     }
@@ -57,7 +74,14 @@ impl<'a> Strategy<'a> {
         if self.is_lower_better { f64::from(self.environment.has_unit_rewards()) - reward } else { reward }
     }
 
-    pub fn set_present(&mut self, present: Vec<usize>, rng: &mut Stream) {
+    fn shares(&self) -> impl Iterator<Item = (usize, f64)> + use<'a> {
+        let shares = self.keys.get("shares").into_iter().flat_map(|shares| shares.as_table().unwrap());
+        shares.map(|(arm, share)| (arm.parse().unwrap(), super::number(share)))
+    }
+
+    pub fn set_present(&mut self, mut present: Vec<usize>, rng: &mut Stream) {
+        self.fixed = self.shares().filter(|(arm, _)| present.contains(arm)).collect();
+        present.retain(|arm| self.fixed.iter().all(|fixed| fixed.0 != *arm));
         self.present = present;
         if self.committed.is_some_and(|arm| !self.present.contains(&arm)) {
             self.commit(rng);
@@ -70,23 +94,24 @@ impl<'a> Strategy<'a> {
         let recent = &self.history[self.history.len().saturating_sub(window)..];
         let (discount, step) = (self.keys.number("discount", 1.0), self.keys.number("step_size", 0.0));
         let (initial, zero) = (self.gain(self.keys.number("initial", self.gain(0.0))), self.gain(0.0));
-        let arm = |arm: usize| {
-            let own = || recent.iter().rev().enumerate().filter(move |(_, pull)| pull.0 == arm);
-            let total = |f: &dyn Fn(f64) -> f64| {
-                own().map(|(age, pull)| discount.powi(age as i32) * f(pull.1)).sum::<f64>()
-            };
-            let n = total(&|_| 1.0);
-            let mean = if n > 0.0 { total(&|x| x) / n } else { initial };
-            let variance = total(&|x| (x - mean).powi(2)) / n;
-            let stepped = || own().rev().fold(initial, |mean, (_, pull)| mean + step * (pull.1 - mean));
-            Arm {
-                n,
-                mean: if step > 0.0 { stepped() } else { mean },
-                variance,
-                payments: total(&|x| f64::from(x != zero)),
-            }
-        };
-        (0..self.preferences.len()).map(arm).collect()
+        let weighted =
+            || recent.iter().rev().zip(std::iter::successors(Some(1.0), |weight| Some(weight * discount)));
+        let mut arms = vec![Arm::default(); self.preferences.len()];
+        for (&(arm, gain), weight) in weighted() {
+            let Arm { n, mean: sum, payments, .. } = &mut arms[arm];
+            (*n, *sum, *payments) =
+                (*n + weight, *sum + weight * gain, *payments + weight * f64::from(gain != zero));
+        }
+        arms.iter_mut().for_each(|arm| arm.mean = if arm.n > 0.0 { arm.mean / arm.n } else { initial });
+        for (&(arm, gain), weight) in weighted() {
+            arms[arm].variance += weight * (gain - arms[arm].mean).powi(2);
+        }
+        arms.iter_mut().for_each(|arm| arm.variance /= arm.n);
+        if step > 0.0 {
+            arms.iter_mut().for_each(|arm| arm.mean = initial);
+            recent.iter().for_each(|&(arm, gain)| arms[arm].mean += step * (gain - arms[arm].mean));
+        }
+        arms
     }
 
     fn known_means(&self) -> Vec<f64> {
@@ -95,21 +120,36 @@ impl<'a> Strategy<'a> {
 
     /// Each arm's remembered mean, where the pick goes by that.
     pub fn remembered(&self, loses_rewards: bool) -> Option<Vec<f64>> {
-        let forgets = ["window", "discount", "step_size"].iter().any(|key| self.keys.0.contains_key(*key));
-        (forgets || loses_rewards).then(|| self.known_means())
+        (self.forgets() || loses_rewards).then(|| self.known_means())
     }
 
-    pub fn has_tried_every_arm(&self) -> bool {
-        self.present.iter().all(|&arm| self.history.iter().any(|pull| pull.0 == arm))
+    fn forgets(&self) -> bool {
+        ["window", "discount", "step_size"].iter().any(|key| self.keys.has(key))
+    }
+
+    /// Where it forgets, a look goes by these.
+    pub fn remembered_shapes(&self, arm: usize) -> Option<(f64, f64)> {
+        self.forgets().then(|| self.arms()[arm]).map(|Arm { n, mean, .. }| self.shapes(arm, n, mean))
     }
 
     /// Among the arms present.
     pub fn best(&self, scores: &[f64], tolerance: f64, rng: &mut Stream) -> usize {
-        let top = self.present.iter().map(|&arm| scores[arm]).fold(f64::MIN, f64::max);
+        self.best_of(&self.present, |arm| scores[arm], tolerance, rng)
+    }
+
+    pub fn best_of(
+        &self,
+        arms: &[usize],
+        score: impl Fn(usize) -> f64,
+        tolerance: f64,
+        rng: &mut Stream,
+    ) -> usize {
+        let scores: Vec<f64> = arms.iter().map(|&arm| score(arm)).collect();
+        let top = scores.iter().copied().fold(f64::MIN, f64::max);
         let is_tied =
-            |arm: &usize| scores[*arm] == top || scores[*arm] >= top - tolerance * top.abs().max(1.0);
-        let tied: Vec<usize> = self.present.iter().copied().filter(is_tied).collect();
-        tied[if self.keys.text("ties") == "first" { 0 } else { rng.random_range(0..tied.len()) }]
+            |&place: &usize| scores[place] == top || scores[place] >= top - tolerance * top.abs().max(1.0);
+        let tied: Vec<usize> = (0..arms.len()).filter(is_tied).collect();
+        arms[tied[if self.keys.text("ties") == "first" { 0 } else { rng.random_range(0..tied.len()) }]]
     }
 
     /// 0 for an arm that is absent.
@@ -143,23 +183,66 @@ impl<'a> Strategy<'a> {
         {
             self.commit(rng);
         }
+        let total =
+            if self.present.is_empty() { self.fixed.iter().map(|(_, share)| share).sum() } else { 1.0 };
+        let mut left = total * rng.random::<f64>();
+        if let Some(&(arm, _)) = self.fixed.iter().find(|(_, share)| (left -= share, left < 0.0).1) {
+            return (arm, 1.0);
+        }
         let (arms, kind) = (self.arms(), self.keys.text("kind"));
+        let floor =
+            self.keys.number("min_share", 0.0) / (1.0 - self.shares().map(|(_, share)| share).sum::<f64>());
         let cold = ["gradient", "exp3", "explore-then-commit", "uniform", "fixed"];
-        let is_cold = cold.contains(&kind) || self.has_family("bernoulli") || self.has_family("revenue");
+        let is_cold = cold.contains(&kind)
+            || !self.phase.left.is_empty()
+            || self.has_family("bernoulli")
+            || self.has_family("revenue");
         let is_short = self.is_short(self.keys.number("warm_up", f64::from(!is_cold)));
         let arm = if self.present.iter().any(|&arm| is_short[arm]) {
-            let score = |(&short, pulls): (&bool, &f64)| if short { -pulls } else { f64::MIN };
+            let weight = f64::from(!self.keys.has("shares"));
+            let score = |(&short, pulls): (&bool, &f64)| if short { -weight * pulls } else { f64::MIN };
             self.best(&is_short.iter().zip(pulls).map(score).collect::<Vec<_>>(), 0.0, rng)
         } else if kind == "explore-then-commit" && self.committed.is_none() {
             *self.present.iter().min_by_key(|&&arm| pulls[arm] as u64).unwrap()
-        } else if rng.random_bool(self.keys.number("min_share", 0.0) * self.present.len() as f64) {
+        } else if !self.phase.left.is_empty() {
+            self.in_phase(pulls.iter().sum::<f64>() as usize + 1)
+        } else if self.keys.has("soften") {
+            self.softened(&arms, floor, rng)
+        } else if floor > 0.0 && rng.random_bool(floor * self.present.len() as f64) {
             self.any(rng)
         } else if self.has_family("student") && self.evidence(&arms, 0).pooled_variance <= 0.0 {
             self.present[pulls.iter().sum::<f64>() as usize % self.present.len()]
         } else {
-            self.rule(&arms, rng)
+            match kind {
+                "top-two" => self.top_two(&arms, rng),
+                "lucb" => self.lucb(&arms, rng),
+                "track-and-stop" => self.track(&arms, pulls, rng),
+                _ => self.rule(&arms, rng),
+            }
         };
-        (arm, self.chances()[arm])
+        (arm, if kind == "exp3" { self.chances()[arm] } else { 1.0 })
+    }
+
+    /// Thompson sampling on rates, whose shares are then clipped at the `floor`.
+    fn softened(&mut self, arms: &[Arm], floor: f64, rng: &mut Stream) -> usize {
+        let t = self.history.len();
+        if self.chances_of_being_best.0 != t {
+            let shapes =
+                Vec::from_iter(self.present.iter().map(|&arm| self.shapes(arm, arms[arm].n, arms[arm].mean)));
+            self.chances_of_being_best = (t, Posteriors::of_betas(&shapes).chances());
+        }
+        let power =
+            self.keys.get("soften").filter(|power| !power.is_str()).map_or(t as f64 / 20.0, super::number);
+        let weights =
+            Vec::from_iter(self.chances_of_being_best.1.iter().map(|chance| chance.max(1e-9).powf(power)));
+        // The scale at which the clipped shares add up to 1.
+        let clipped = |scale: f64| weights.iter().map(move |weight| (scale * weight).max(floor));
+        let halve = |(low, high): (f64, f64), _| {
+            let middle = low.midpoint(high);
+            if clipped(middle).sum::<f64>() > 1.0 { (low, middle) } else { (middle, high) }
+        };
+        let scale = (0..20).fold((0.0, 1.0 / weights.iter().sum::<f64>()), halve).1;
+        self.present[rng.sample(rand::distr::weighted::WeightedIndex::new(clipped(scale)).unwrap())]
     }
 
     fn is_short(&self, warm_up: f64) -> Vec<bool> {
@@ -189,8 +272,8 @@ impl<'a> Strategy<'a> {
     }
 
     /// The shapes of a Beta posterior of the gain.
-    fn shapes(&self, arm: usize, Arm { n, mean, .. }: Arm) -> (f64, f64) {
-        let priors = self.keys.0.get("priors").map(|pairs| [0, 1].map(|at| super::number(&pairs[arm][at])));
+    pub fn shapes(&self, arm: usize, n: f64, mean: f64) -> (f64, f64) {
+        let priors = self.keys.get("priors").map(|pairs| [0, 1].map(|at| super::number(&pairs[arm][at])));
         let [a, b] =
             priors.unwrap_or([self.keys.number("prior_alpha", 1.0), self.keys.number("prior_beta", 1.0)]);
         let (a, b) = if self.is_lower_better { (b, a) } else { (a, b) };
@@ -199,9 +282,7 @@ impl<'a> Strategy<'a> {
 
     fn rule(&self, arms: &[Arm], rng: &mut Stream) -> usize {
         let (number, kind) = (|key, default| self.keys.number(key, default), self.keys.text("kind"));
-        let (t, count) = (arms.iter().map(|arm| arm.n).sum::<f64>(), arms.len());
-        let (log, best) =
-            (t.max(1.0).ln(), self.present.iter().map(|&arm| arms[arm].mean).fold(f64::MIN, f64::max));
+        let t = arms.iter().map(|arm| arm.n).sum::<f64>();
         let epsilon = number("epsilon", 0.1).min(number("decay", f64::INFINITY) / t.abs());
         let chances = match kind {
             "fixed" => return number("arm", 0.0) as usize,
@@ -218,8 +299,16 @@ impl<'a> Strategy<'a> {
         if !chances.is_empty() {
             return rng.sample(rand::distr::weighted::WeightedIndex::new(chances).unwrap());
         }
-        let score = |(arm, &stats @ Arm { n, mean, variance, .. }): (usize, &Arm)| {
-            let ((a, b), tail) = (self.shapes(arm, stats), 1.0 / (t + 1.0));
+        self.highest_score(kind, arms, rng)
+    }
+
+    fn highest_score(&self, kind: &str, arms: &[Arm], rng: &mut Stream) -> usize {
+        let number = |key, default| self.keys.number(key, default);
+        let (t, count) = (arms.iter().map(|arm| arm.n).sum::<f64>(), arms.len());
+        let (log, best) =
+            (t.max(1.0).ln(), self.present.iter().map(|&arm| arms[arm].mean).fold(f64::MIN, f64::max));
+        let score = |(arm, &Arm { n, mean, variance, .. }): (usize, &Arm)| {
+            let ((a, b), tail) = (self.shapes(arm, n, mean), 1.0 / (t + 1.0));
             let (is_bernoulli, evidence) = (self.family == "bernoulli", || self.evidence(arms, arm));
             match kind {
                 _ if !self.present.contains(&arm) => f64::MIN,
@@ -227,7 +316,7 @@ impl<'a> Strategy<'a> {
                 "thompson" if is_bernoulli => beta(rng, a, b),
                 "bayes-ucb" if is_bernoulli => Beta::new(a, b).unwrap().inverse_cdf(1.0 - tail),
                 "epsilon-greedy" => mean,
-                "gaussian-thompson" if n > 0.0 || self.keys.0.contains_key("prior_sd") => {
+                "gaussian-thompson" if n > 0.0 || self.keys.has("prior_sd") => {
                     let (prior, data) = (number("prior_sd", f64::INFINITY).powi(-2), n / self.sd.powi(2));
                     (prior * self.gain(number("prior_mean", 0.0)) + data * mean) / (prior + data)
                         + normal(rng) / (prior + data).sqrt()
@@ -263,7 +352,7 @@ impl<'a> Strategy<'a> {
     }
 
     fn as_learnt(&self, reward: f64, rng: &mut Stream) -> f64 {
-        if self.has_family("bernoulli") {
+        if self.has_family("bernoulli") && self.environment.kind() == "log" {
             f64::from(rng.random_bool(self.gain(reward)))
         } else {
             self.gain(reward)
@@ -293,7 +382,7 @@ impl<'a> Strategy<'a> {
         self.reinforce(arm, gain, chance);
         let learnt = self.history.len() as f64;
         if self.keys.text("kind") == "gradient" {
-            let has_baseline = self.keys.0.get("baseline").is_none_or(|flag| flag.as_bool().unwrap());
+            let has_baseline = self.keys.get("baseline").is_none_or(|flag| flag.as_bool().unwrap());
             let baseline =
                 f64::from(has_baseline) * self.history.iter().map(|pull| pull.1).sum::<f64>() / learnt;
             for (other, p) in self.chances().into_iter().enumerate() {
@@ -303,31 +392,5 @@ impl<'a> Strategy<'a> {
         } else if self.is_in_order && learnt == self.keys.number("explore_rounds", 0.0) {
             self.commit(rng);
         }
-    }
-
-    /// The chance that each arm present is best, given what is remembered, by the midpoint rule.
-    pub fn chances_of_being_best(&self) -> Vec<f64> {
-        const STEPS: usize = 400;
-        let arms = self.arms();
-        let masses = |&arm: &usize| {
-            let (a, b) = self.shapes(arm, arms[arm]);
-            let density = |step| {
-                ((step as f64 + 0.5) / STEPS as f64).powf(a - 1.0)
-                    * ((STEPS as f64 - step as f64 - 0.5) / STEPS as f64).powf(b - 1.0)
-            };
-            let total: f64 = (0..STEPS).map(density).sum();
-            (0..STEPS).map(|step| density(step) / total).collect::<Vec<f64>>()
-        };
-        let masses: Vec<_> = self.present.iter().map(masses).collect();
-        let (mut below, mut chances) = (vec![0.0; masses.len()], vec![0.0; masses.len()]);
-        for step in 0..STEPS {
-            for (arm, chance) in chances.iter_mut().enumerate() {
-                let others = (0..masses.len()).filter(|&other| other != arm);
-                *chance += masses[arm][step]
-                    * others.map(|other| below[other] + masses[other][step] / 2.0).product::<f64>();
-            }
-            below.iter_mut().zip(&masses).for_each(|(below, masses)| *below += masses[step]);
-        }
-        chances
     }
 }
