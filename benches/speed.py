@@ -65,8 +65,11 @@ class Bench:
     repeats: int
 
     def once(self, study: Study) -> Timing:
+        return self.run(study.toml())
+
+    def run(self, toml: str) -> Timing:
         spec = self.folder / "study.toml"
-        spec.write_text(study.toml())
+        spec.write_text(toml)
         with tempfile.TemporaryDirectory(dir=self.folder) as out:
             command = [
                 str(self.binary),
@@ -82,7 +85,7 @@ class Bench:
             _, status, usage = os.wait4(child.pid, 0)
             wall = time.perf_counter() - start
         if status:
-            sys.exit(f"regret failed on\n{study.toml()}")
+            sys.exit(f"regret failed on\n{toml}")
         return Timing(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
     def ours(self, study: Study) -> Timing:
@@ -307,6 +310,41 @@ def batches(bench: Bench) -> Rows:
         yield [name, *(f"{bench.ours(study).wall:.2f}" for study in studies)]
 
 
+def decisions(bench: Bench) -> Rows:
+    """Stopping rules and calibration. Those beside a loop in decision_peers.py have one thread."""
+    single, experiments = replace(bench, threads=1), HERE.parent / "experiments"
+
+    def peer(name: str, trials: int) -> Any:
+        command = [sys.executable, str(HERE / "decision_peers.py"), name, str(trials)]
+        return json.loads(subprocess.check_output(command))
+
+    def row(name: str, ours: float, theirs: float, other: str) -> list[str]:
+        return [name, f"{ours:.2f}", f"{theirs:.3g}", other, f"{theirs / ours:.3g}×"]
+
+    yield ["Study", "regret (s)", "Other (s)", "The other is", "Other / regret"]
+    parts = (experiments / "clinical.toml").read_text().split("[[environment]]")
+    clinical = single.run(f"{parts[0]}[[environment]]{parts[2]}").wall
+    yield row(
+        "10,000 clinical trials, and their nulls", clinical, peer("clinical", 250)["seconds"] * 40, "NumPy"
+    )
+    tracking = Study("track-and-stop", (0.5, 0.45, 0.43, 0.4), 10**6, 2048, keys="alpha = 0.1")
+    seconds = single.ours(tracking).wall
+    for name, trials, method in (
+        ("track-and-stop", 500, "the same solver"),
+        ("bisection", 8, "the paper's bisection"),
+    ):
+        loop = peer(name, trials)
+        theirs = loop["seconds"] / loop["rounds"] * 4100 * tracking.trials
+        yield row("2,048 trials of `track-and-stop`", seconds, theirs, f"Numba, with {method}")
+    shop = Study(arms=(0.02, 0.02), horizon=700_000, environment="batch = 50_000\ncontrol = 0")
+    calibration = bench.ours(replace(shop, trials=1, keys="false_positives = 0.05")).wall
+    plain = bench.ours(replace(shop, trials=10_000, keys="stop_at = 0.99")).wall
+    yield row(
+        "Calibrating on 20,000 trials", calibration, plain, "10,000 null trials, and 10,000 for `null_rate`"
+    )
+    yield ["`ab-test.toml`", f"{bench.run((experiments / 'ab-test.toml').read_text()).wall:.1f}", "", "", ""]
+
+
 def sizes(bench: Bench) -> Rows:
     def daily(size: int) -> Study:
         return Study(arms=(0.02, 0.021, 0.022), horizon=30 * size, environment=f"batch = {size}")
@@ -337,6 +375,7 @@ TABLES: list[Callable[[Bench], Rows]] = [
     environments,
     traffic,
     batches,
+    decisions,
     sizes,
 ]
 

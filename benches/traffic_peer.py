@@ -70,7 +70,8 @@ def compiled(job: Job) -> Callable[[Any, Floats, int], Floats]:
     # Captured values are compile-time constants, so unused features cost nothing.
     arms, horizon, threads, sign = len(job.means), job.horizon, job.threads, -1.0 if job.lower else 1.0
     bernoulli, gaussian, student, poisson, exponential, revenue = (
-        job.family == name for name in ("bernoulli", "gaussian", "student", "poisson", "exponential", "revenue")
+        job.family == name
+        for name in ("bernoulli", "gaussian", "student", "poisson", "exponential", "revenue")
     )
     ucb1, moves, join_every = job.strategy == "ucb1", bool(job.wave or job.fade), job.join_every
     value, pending_zero, delayed = job.value, job.pending_zero, job.delay > 0

@@ -58,7 +58,7 @@ enum Command {
     Submit(submit::Args),
     /// Rank strategies, with paired differences and their intervals
     Compare(compare::Args),
-    /// Find the value of a variable that meets a target, such as the days that give 80% power
+    /// Find the value of a variable that meets a target, such as 80% power
     Solve(solve::Args),
     /// Show one trial, round by round
     Replay(replay::Args),

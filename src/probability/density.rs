@@ -99,10 +99,11 @@ impl Density for LogitBeta {
     fn panel(&self, x: f64) -> f64 {
         let total = self.a + self.b;
         // Far out the density is a plain exponential, and panels may grow with the distance.
-        let widest = (0.5 * (x.abs() - libm::log1p(total))).max(3.0);
-        let curvature = |x: f64| total / (2.0 + 2.0 * libm::cosh(x));
-        let width = widest.min(5.0 / curvature(x).sqrt());
-        width.min(5.0 / curvature(0f64.clamp(x - width, x)).sqrt())
+        let widest = if x.abs() > 6.0 { (0.5 * (x.abs() - libm::log1p(total))).max(3.0) } else { 3.0 };
+        // Five sds of the normal with the same curvature.
+        let resolved = |x: f64| 10.0 * libm::cosh(0.5 * x) / total.sqrt();
+        let width = widest.min(resolved(x));
+        if x > 0.0 { width.min(resolved((x - width).max(0.0))) } else { width }
     }
 }
 

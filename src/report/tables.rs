@@ -38,7 +38,8 @@ pub fn with_rank(table: TextTable, ranking: &Ranking) -> TextTable {
 pub fn with_headlines(table: TextTable, ranking: &Ranking) -> TextTable {
     let mut columns = measures::plans::headlines(ranking);
     columns.extend((ranking.by == RankBy::Error).then_some(measures::WRONG_PICKS));
-    with_measures(with_rank(table, ranking), ranking, &columns)
+    let is_level = ranking.results.iter().all(|result| ranking.rank(result) == Some(1));
+    with_measures(if is_level { table } else { with_rank(table, ranking) }, ranking, &columns)
 }
 
 /// Adds the rank, what it goes by, and the mean regret with its interval.

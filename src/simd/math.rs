@@ -86,13 +86,31 @@ pub fn exp(x: f64) -> f64 {
 /// The logarithm of a positive, normal `f32`.
 #[inline(always)]
 pub fn ln_f32(x: f32) -> f32 {
+    let (exponent, f) = ln_parts_f32(x);
+    f.mul_add(f.mul_add(ln_tail_f32(f), 1.0), exponent * LN_2 as f32)
+}
+
+/// x as 2^exponent × (1 + f), with f near 0.
+#[inline(always)]
+fn ln_parts_f32(x: f32) -> (f32, f32) {
     const SQRT_HALF: i32 = std::f32::consts::FRAC_1_SQRT_2.to_bits().cast_signed();
     let bits = x.to_bits().cast_signed();
     let exponent = bits.wrapping_sub(SQRT_HALF) >> 23;
-    let f = f32::from_bits(bits.wrapping_sub(exponent << 23).cast_unsigned()) - 1.0;
-    let series = polynomial!(f; 1.0, -0.499_999_82, 0.333_339_33, -0.250_025_84, 0.199_634_76,
-        -0.165_517_94, 0.148_837, -0.144_268_42, 0.089_794_345);
-    f.mul_add(series, exponent as f32 * LN_2 as f32)
+    (exponent as f32, f32::from_bits(bits.wrapping_sub(exponent << 23).cast_unsigned()) - 1.0)
+}
+
+/// (ln(1 + f) - f) / f².
+#[inline(always)]
+fn ln_tail_f32(f: f32) -> f32 {
+    polynomial!(f; -0.499_999_82, 0.333_339_33, -0.250_025_84, 0.199_634_76, -0.165_517_94, 0.148_837, -0.144_268_42, 0.089_794_345)
+}
+
+/// x - ln(1 + x), accurate for small x too. Below -1, it is as just above.
+#[inline(always)]
+pub fn ln_1p_shortfall_f32(x: f32) -> f32 {
+    let (exponent, f) = ln_parts_f32(max(1.0 + x, f32::EPSILON));
+    let f = if exponent == 0.0 { x } else { f };
+    (-f * f).mul_add(ln_tail_f32(f), exponent.mul_add(-LN_2 as f32, x - f))
 }
 
 /// The logarithm of the uniform that 32 random bits stand for.

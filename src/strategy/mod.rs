@@ -6,7 +6,6 @@
 
 mod agent;
 mod argmax;
-mod divergence;
 mod family;
 mod fused;
 mod kind;

@@ -6,7 +6,7 @@ use regret::polars::prelude::DataFrame;
 use regret::{InstructionSet, Results, Runner, Spec};
 
 /// None of them uses the horizon, but for `moss`.
-const STRATEGIES: [&str; 24] = [
+const STRATEGIES: [&str; 28] = [
     "kind = 'thompson'",
     "kind = 'epsilon-greedy'",
     "kind = 'ucb1'",
@@ -30,6 +30,10 @@ const STRATEGIES: [&str; 24] = [
     "kind = 'ucb1', ties = 'first', warm_up = 3",
     "kind = 'epsilon-greedy', step_size = 0.1, initial = 1",
     "kind = 'epsilon-greedy', decay = 2, warm_up = 0",
+    "kind = 'top-two', shares = { 0 = 0.2 }, stop_rule = 'chernoff', alpha = 0.9, stop_by = 40, wait = 5",
+    "kind = 'track-and-stop', alpha = 0.9, stop_by = 40, wait = 5",
+    "kind = 'lucb', drop_below = 0.1, stop_every = 15, stop_by = 40, wait = 5",
+    "kind = 'softmax', min_share = 0.02, min_share_by = 'clipping'",
     "kind = 'moss'",
 ];
 

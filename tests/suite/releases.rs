@@ -1,6 +1,7 @@
 //! Folders from earlier and later releases.
 
 use crate::common::{SMALL, Sandbox};
+use itertools::Itertools;
 use serde_json::{Value, json};
 use std::fs;
 use std::path::Path;
@@ -31,7 +32,13 @@ fn a_folder_of_each_released_format_opens_in_every_command() {
             sandbox.ok(line);
         }
         sandbox.ok("run out/manifest.json --out again");
-        assert_eq!(sandbox.ok("export again trials").stdout, sandbox.ok("export out trials").stdout);
+        // Later releases add columns at the end.
+        let [again, stored] =
+            ["again", "out"].map(|folder| sandbox.ok(&format!("export {folder} trials")).stdout);
+        assert!(
+            again.lines().zip_eq(stored.lines()).all(|(again, stored)| again.starts_with(stored)),
+            "{again}"
+        );
     }
 }
 

@@ -123,7 +123,9 @@ fn a_variable_may_have_the_name_of_any_column_of_results() {
     let swept = spec(&variables, &names.iter().map(|name| format!("'{name}'")).join(", "));
     // A swept column gives way to the first release's columns, and newer ones give way to it.
     for name in names {
-        let is_newer = swept.summary.column(&format!("result_{name}")).is_ok();
+        let is_newer = [&swept.summary, &swept.trials]
+            .iter()
+            .any(|table| table.column(&format!("result_{name}")).is_ok());
         assert_eq!(
             column(&swept.summary, &if is_newer { name.to_string() } else { format!("swept_{name}") }),
             [0.5]

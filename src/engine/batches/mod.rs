@@ -5,7 +5,7 @@
 mod totals;
 
 use super::endings::Leads;
-use super::scalar::{Batch, DueRewards, ScalarTrial};
+use super::scalar::{Batch, DueRewards, Learnt, ScalarTrial};
 use super::trial::{OutcomeBuilder, Trial};
 use super::{Observer, Simulation, stopped};
 use crate::environment::Means;
@@ -28,7 +28,7 @@ struct BatchGroup<'a> {
     played: Vec<u64>,
     /// How each trial chooses. It is empty whenever that may have changed.
     allocations: Vec<Allocation>,
-    rewards: Vec<DueRewards>,
+    learnt: Learnt,
 }
 
 pub fn play(
@@ -50,7 +50,7 @@ pub fn play(
         trials: numbers.iter().map(|&number| Trial::untried(number, lanes.arms)).collect(),
         played: vec![0; lanes.used],
         allocations: Vec::new(),
-        rewards: Vec::new(),
+        learnt: Learnt::default(),
     };
     let mut round = 0;
     while round < horizon && !(group.agent.has_stopped() && observer.wants_only_decisions()) {
@@ -141,7 +141,7 @@ impl BatchGroup<'_> {
     ) -> Result<()> {
         let is_counted = self.agent.looks().is_some_and(|looks| looks.counting(span.end) >> lane & 1 == 1);
         let batch =
-            Batch { shapes: &self.means.shapes, rewards: learns.then_some(&mut self.rewards), is_counted };
+            Batch { shapes: &self.means.shapes, learnt: learns.then_some(&mut self.learnt), is_counted };
         let mut scalar =
             ScalarTrial::new(self.simulation, &mut self.trials[lane], span.clone(), Some(batch), observer);
         match &self.allocations[lane] {
@@ -152,7 +152,7 @@ impl BatchGroup<'_> {
         }
         scalar.report()?;
         self.played[lane] = span.end;
-        for rewards in self.rewards.drain(..) {
+        for rewards in self.learnt.rewards.drain(..) {
             if let Some(looks) = self.agent.looks().filter(|_| is_counted) {
                 let DueRewards { arm, moments, arrival, .. } = rewards;
                 looks.observe(Observation { lane, arm, rewards: moments, round: span.end, arrival });

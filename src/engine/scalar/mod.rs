@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::probability::Moments;
 use crate::random::{Purpose, Stream, StreamKey, multinomial};
 use crate::strategy::LeapingTrial;
-use arrivals::{Part, Times};
+use arrivals::{Blocks, Part, PullsUpTo, Times};
 use itertools::izip;
 use span::{Order, Span, cycle};
 use std::ops::Range;
@@ -40,15 +40,22 @@ pub struct ScalarTrial<'a> {
 pub struct Batch<'a> {
     pub shapes: &'a [Shape],
     /// Where the rewards go, unless the trial has stopped and needs none.
-    pub rewards: Option<&'a mut Vec<DueRewards>>,
+    pub learnt: Option<&'a mut Learnt>,
     /// Whether they count for a stopping rule, which needs their moments.
     pub is_counted: bool,
 }
 
 impl<'a> Batch<'a> {
     pub fn unlearnt(shapes: &'a [Shape]) -> Self {
-        Self { shapes, rewards: None, is_counted: false }
+        Self { shapes, learnt: None, is_counted: false }
     }
+}
+
+/// A span's rewards by their time of arrival, and what it takes to find that.
+#[derive(Default)]
+pub struct Learnt {
+    pub rewards: Vec<DueRewards>,
+    blocks: Blocks,
 }
 
 /// Rewards of one arm that are all learnt after the same batch, and seen by the same looks.
@@ -121,7 +128,7 @@ impl<'a> ScalarTrial<'a> {
             }
             let order = Order::RoundRobin { arms: &behind, shuffled };
             let mut reader = Span::new(order, self.span_key(), &pulls);
-            let parts = self.split_by_arrival(rounds, pulls.len(), &mut |position, counts| {
+            let parts = self.split_by_arrival(rounds, pulls.len(), |position, counts: &mut [u64]| {
                 let arm = reader.advance(position);
                 counts.copy_from_slice(&reader.pulls);
                 arm
@@ -133,7 +140,8 @@ impl<'a> ScalarTrial<'a> {
     /// Plays rounds that each go to an arm with these probabilities.
     pub fn pull_each_at_random(&mut self, probabilities: &[f64], rounds: u64) {
         // A round's arm does not depend on its delay, so the rounds are split first, as if all had one arm.
-        let mut parts = self.split_by_arrival(rounds, 1, &mut |position, counts| (counts[0] = position, 0).1);
+        let mut parts =
+            self.split_by_arrival(rounds, 1, |position, counts: &mut [u64]| (counts[0] = position, 0).1);
         parts
             .iter_mut()
             .for_each(|part| part.pulls = multinomial(&mut self.stream, part.pulls[0], probabilities));
@@ -141,17 +149,14 @@ impl<'a> ScalarTrial<'a> {
     }
 
     /// The next so many rounds, split by when their rewards are learnt.
-    fn split_by_arrival(&mut self, rounds: u64, arms: usize, pulls_up_to: arrivals::PullsUpTo) -> Vec<Part> {
+    fn split_by_arrival(&mut self, rounds: u64, arms: usize, mut pulls_up_to: impl PullsUpTo) -> Vec<Part> {
         let (environment, span) =
             (self.simulation.environment, self.rounds.start..self.rounds.start + rounds);
-        match environment
-            .random_delay
-            .filter(|_| self.batch.as_ref().is_some_and(|batch| batch.rewards.is_some()))
-        {
-            Some(delay) => {
+        match environment.random_delay.zip(self.batch.as_mut().and_then(|batch| batch.learnt.as_mut())) {
+            Some((delay, learnt)) => {
                 let times =
                     Times { delay, batch: self.simulation.plan.batch, last_look: self.simulation.last_look };
-                times.split(&mut self.stream, span, arms, pulls_up_to)
+                times.split(&mut self.stream, &mut learnt.blocks, span, arms, pulls_up_to)
             }
             None => {
                 let mut pulls = vec![0; arms];
@@ -192,8 +197,8 @@ impl<'a> ScalarTrial<'a> {
                 pulls[arm] += of_part[arm];
                 totals[arm] =
                     Total { drawn: totals[arm].drawn + total.drawn, sum: totals[arm].sum + total.sum };
-                if let Some(Batch { rewards: Some(rewards), .. }) = &mut self.batch {
-                    rewards.push(DueRewards { arrival, arm, pulls: of_part[arm], total, moments });
+                if let Some(Batch { learnt: Some(learnt), .. }) = &mut self.batch {
+                    learnt.rewards.push(DueRewards { arrival, arm, pulls: of_part[arm], total, moments });
                 }
             }
         }

@@ -4,7 +4,7 @@ pub mod plans;
 
 use super::cell::CellResult;
 use super::ranking::{Loss, Ranking};
-use super::statistics::{MeanWithError, Rate};
+use super::statistics::{Estimate, MeanWithError, Rate};
 use super::text::{self, Formatted};
 use super::words::time;
 use crate::environment::Better;
@@ -82,10 +82,13 @@ pub fn ranked(ranking: &Ranking) -> Vec<ReportColumn> {
 pub fn choices(ranking: &Ranking) -> Vec<ReportColumn> {
     let optimal = if ranking.leader().is_sequence() { ENDS_ON_TOP_COLUMN } else { OPTIMAL_AT_END };
     let mut columns = match ranking.is_experiment {
-        true => vec![pick(ranking), DECIDES, FALSE_POSITIVES, TIME_TO_DECIDE, WINNERS_BIAS],
+        true => {
+            vec![pick(ranking), DECIDES, plans::EQUIVALENT, FALSE_POSITIVES, TIME_TO_DECIDE, WINNERS_BIAS]
+        }
         false if ranking.results.iter().any(CellResult::stops) => {
             vec![pick(ranking), plans::duration(ranking), plans::UNDECIDED]
         }
+        false if ranking.by == RankBy::Error => vec![],
         false => vec![optimal, pick(ranking)],
     };
     columns.retain(|column| ranked(ranking).iter().all(|shown| shown.heading != column.heading));
@@ -234,7 +237,8 @@ fn rate(result: &CellResult, share: f64) -> Option<Value> {
 /// A mean times `scale`, ± its margin.
 fn with_margin(mean: MeanWithError, scale: f64, has_sign: bool, unit: &str) -> Value {
     let estimate = MeanWithError { mean: scale * mean.mean, error: scale * mean.error, ..mean }.estimate();
-    let Formatted { value, error } = text::plus_minus(estimate);
+    let Formatted { value, error } =
+        text::plus_minus(Estimate { margin: estimate.margin.filter(|&margin| margin > 0.0), ..estimate });
     let mut text = Formatted { value: if has_sign { text::signed(value) } else { value }, error };
     *text.error.as_mut().unwrap_or(&mut text.value) += unit;
     Value { number: estimate.value, interval: estimate.interval(), text }

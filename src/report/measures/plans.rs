@@ -50,6 +50,13 @@ pub const UNDECIDED: ReportColumn = ReportColumn {
     value: |result| share(result, "undecided_rate"),
 };
 
+pub const EQUIVALENT: ReportColumn = ReportColumn {
+    heading: "equivalent",
+    name: "chance of equivalence",
+    meaning: "The trial stopped because the arms that were left were likely to be within the margin of each other.",
+    value: |result| share(result, "equivalent_rate").filter(|value| value.number > 0.0),
+};
+
 /// Each way in which a trial can end, but for those that none of a plan's did.
 pub const OUTCOMES: [ReportColumn; 5] = [
     ReportColumn {
@@ -64,12 +71,7 @@ pub const OUTCOMES: [ReportColumn; 5] = [
         meaning: "The control was declared the best arm, or was the only one left.",
         value: |result| share(result, "control_rate").filter(|value| value.number > 0.0),
     },
-    ReportColumn {
-        heading: "equivalent",
-        name: "chance of equivalence",
-        meaning: "The arms that were left were likely to be within the margin of each other.",
-        value: |result| share(result, "equivalent_rate").filter(|value| value.number > 0.0),
-    },
+    EQUIVALENT,
     ReportColumn {
         heading: "futile",
         name: "chance of futility",

@@ -47,7 +47,7 @@ pub fn signed(text: String) -> String {
 
 /// A share, to two digits. Only all of something reads as 100%.
 pub fn percent(share: f64) -> String {
-    let percent = 100.0 * share;
+    let percent = crate::expression::tidy(100.0 * share);
     let places =
         if share > 0.99 && share < 1.0 { decimals(100.0 - percent, 1) } else { decimals(percent, 2) };
     format!("{}%", fixed(percent, if percent.fract() == 0.0 { 0 } else { places }))

@@ -21,8 +21,8 @@ pub fn environment(ranking: &Ranking) -> String {
         Some(counted(environment.arm_count() as u64, "arm", "arms")),
         environment
             .control
-            .map(|control| format!("with {} as the control", arm_name(ranking.leader().cell, control))),
-        environment.mean_at.as_ref().map(|_| "with means that move".into()),
+            .map(|control| format!("{} as the control", arm_name(ranking.leader().cell, control))),
+        environment.mean_at.as_ref().map(|_| "means that move".into()),
         environment.has_turnover().then(|| "not all present throughout".into()),
         (environment.better == Better::Lower).then(|| "lower is better".into()),
         Some(time::horizon(environment)),

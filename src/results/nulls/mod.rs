@@ -8,7 +8,7 @@ mod threshold;
 
 use super::runner::{Listener, Workers};
 use super::work::effort;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::spec::{Cell, Study};
 use indicatif::HumanCount;
 use itertools::Itertools;
@@ -37,7 +37,7 @@ pub struct NullStudy {
 
 /// What is known from the nulls played so far, by the hash of their [`NullStudy`].
 #[derive(Default)]
-pub struct Findings(HashMap<blake3::Hash, Finding>);
+pub struct Findings(HashMap<blake3::Hash, Option<Finding>>);
 
 #[derive(Clone, Copy)]
 struct Finding {
@@ -117,15 +117,27 @@ impl Findings {
             (own + missing.iter().map(|nulls| nulls.effort(study, workers)).sum::<f64>(), 0.0);
         for nulls in missing {
             let share = nulls.effort(study, workers) / total;
-            let played = nulls.play(study, workers, &listener.part(done, share))?;
-            self.0.insert(nulls.hash(), threshold::find(&nulls.cells[0], &played, &workers.pool)?);
+            let cell = &nulls.cells[0];
+            let finding = match nulls.play(study, workers, &listener.part(done, share)) {
+                Ok(played) => Some(threshold::find(cell, &played, &workers.pool)?),
+                // A formula may be sound on the study's own arms, and not on these.
+                Err(error)
+                    if cell.strategy.false_positives().is_none() && !matches!(error, Error::Cancelled) =>
+                {
+                    listener.note(&format!("There is no `null_rate`, since with equal arms {error}."));
+                    None
+                }
+                Err(error) => return Err(error),
+            };
+            self.0.insert(nulls.hash(), finding);
             done += share;
         }
         let mut completed = Cow::Borrowed(study);
         for (place, cell) in study.cells.iter().enumerate() {
-            if let Some(nulls) = NullStudy::of(study, cell, wanted) {
-                let (Finding { threshold, rate }, cell) =
-                    (self.0[&nulls.hash()], &mut completed.to_mut().cells[place]);
+            if let Some(Finding { threshold, rate }) =
+                NullStudy::of(study, cell, wanted).and_then(|nulls| self.0[&nulls.hash()])
+            {
+                let cell = &mut completed.to_mut().cells[place];
                 threshold.into_iter().for_each(|threshold| cell.strategy.calibrate(threshold));
                 cell.null_rate = Some(rate);
             }

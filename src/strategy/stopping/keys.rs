@@ -12,6 +12,9 @@ use crate::strategy::{Domain, Parameter, Problem, Setting, SettingError, Strateg
 /// A boundary for each of more looks would take seconds to work out.
 const MOST_PLANNED_LOOKS: usize = 1000;
 
+/// The looks while a plan waits for its last rewards, unless it has more before.
+const MOST_WAITING_LOOKS: f64 = 1e5;
+
 const fn number(name: &'static str, bounds: Bounds, default: &'static str, help: &'static str) -> Parameter {
     Parameter::number(name, bounds, Unset(default), help).keeping(WHEN_OVERRULED)
 }
@@ -297,6 +300,15 @@ fn complete_schedule(
         SettingError::at(
             WAIT.name,
             format!("no reward has arrived by the last look, which comes after round {last}"),
+        )
+    } else if (last - stop_by) as f64
+        > (MOST_WAITING_LOOKS * strategy.value(STOP_EVERY.name)).max(stop_by as f64)
+        && schedule.looks().nth(1).is_some()
+    {
+        let wait = last - stop_by;
+        SettingError::at(
+            WAIT.name,
+            format!("a wait of {wait} rounds has over 100,000 looks: shorten `wait`, or raise `stop_every`"),
         )
     } else if rule.timing == Timing::Planned && schedule.looks().nth(MOST_PLANNED_LOOKS).is_some() {
         let fix = "raise `stop_every`, or use \"always-valid\"";

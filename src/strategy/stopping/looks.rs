@@ -3,7 +3,7 @@
 use super::evidence::{Evidence, Ledger, Observation};
 use super::keys::{DROP_BELOW, EQUIVALENT_AT, FUTILE_AT, MARGIN};
 use super::posteriors::Prior;
-use super::{Criterion, Decision, Schedule, Verdict, at_look};
+use super::{Criterion, Decision, Outline, Schedule, Timing, Verdict, at_look};
 use crate::probability::Moments;
 use crate::random::{Purpose, StreamKey};
 use crate::simd::{Mask, Row, first_lanes, lanes_in};
@@ -44,6 +44,7 @@ pub struct Looks<'a> {
 struct Judge<'a> {
     criterion: Box<dyn Criterion>,
     boundaries: &'a [f64],
+    waits_for_end: bool,
     /// Each lane's scores, for as long as the threshold is not calibrated. The rule then declares no winner.
     scores: Option<Vec<Vec<LookScore>>>,
     drop_below: Option<f64>,
@@ -74,6 +75,7 @@ impl<'a> Looks<'a> {
             judge: Judge {
                 criterion: (rule.build)(setup),
                 boundaries: strategy.boundaries(problem),
+                waits_for_end: rule.timing == Timing::AtTheEnd,
                 scores: strategy.threshold().is_none().then(|| vec![Vec::new(); lanes.used]),
                 drop_below: strategy.number(DROP_BELOW.name),
                 margin: strategy.number(MARGIN.name).unwrap_or(0.0),
@@ -250,19 +252,23 @@ impl Judge<'_> {
         if evidence.arms.len() == 1 && evidence.control.is_some() {
             return declare(0);
         }
-        if let Some(place) = self.declared(lane, look, evidence) {
+        if (is_last || !self.waits_for_end)
+            && let Some(place) = self.declared(lane, look, evidence)
+        {
             return declare(place);
         }
-        let reaches = |threshold: Option<f64>, chance: &dyn Fn() -> f64| {
-            threshold.is_some_and(|threshold| knows_all && chance() >= threshold)
+        let margin = self.margin;
+        let is_equivalent = |least| {
+            Outline::of(evidence).most_equivalence(margin) >= least
+                && evidence.chance_of_equivalence(margin) >= least
         };
-        if evidence.arms.len() > 1
-            && reaches(self.equivalent_at, &|| evidence.chance_of_equivalence(self.margin))
-        {
+        let is_futile = |(least, control)| {
+            Outline::of(evidence).most_unbeaten(control, margin) >= least
+                && evidence.chance_unbeaten(control, margin) >= least
+        };
+        if knows_all && evidence.arms.len() > 1 && self.equivalent_at.is_some_and(is_equivalent) {
             Step::End(Verdict::Equivalent, None)
-        } else if evidence.control.is_some_and(|control| {
-            reaches(self.futile_at, &|| evidence.chance_unbeaten(control, self.margin))
-        }) {
+        } else if knows_all && self.futile_at.zip(evidence.control).is_some_and(is_futile) {
             Step::End(Verdict::Futile, None)
         } else if is_last {
             Step::End(Verdict::Undecided, None)
@@ -282,10 +288,7 @@ impl Judge<'_> {
         {
             floor = highest.score.next_up();
         }
-        let score = self
-            .criterion
-            .score(lane, evidence, floor)
-            .filter(|score| score.value >= floor && floor < f64::INFINITY)?;
+        let score = self.criterion.score(lane, evidence, floor).filter(|score| score.value >= floor)?;
         let Some(scores) = &mut scores else { return Some(score.place) };
         scores.push(LookScore { look, score: score.value, is_winner: Some(score.place) != evidence.control });
         None

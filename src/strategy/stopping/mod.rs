@@ -5,6 +5,7 @@ mod decision;
 mod evidence;
 mod keys;
 mod looks;
+mod outline;
 mod posteriors;
 mod rules;
 mod schedule;
@@ -18,6 +19,7 @@ pub use schedule::Schedule;
 use super::agent::Setup;
 use super::{Problem, Strategy};
 use evidence::Evidence;
+use outline::Outline;
 use std::sync::OnceLock;
 
 /// One way to declare a winner. The spec's checks, `regret strategies` and the docs all read this record.
@@ -51,6 +53,7 @@ enum Timing {
     AsTold,
     /// The same, and each look has a boundary of its own.
     Planned,
+    /// Any earlier looks are only for dropping arms, equivalence and futility.
     AtTheEnd,
 }
 

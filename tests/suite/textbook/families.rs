@@ -4,6 +4,8 @@ use super::{beta, normal};
 use rand::RngExt;
 use regret::Stream;
 use statrs::distribution::{Beta, ContinuousCDF, Gamma, Normal, StudentsT};
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 
 /// What is known of one arm, and of all the arms present.
 #[derive(Clone, Copy)]
@@ -21,6 +23,20 @@ pub struct Evidence<'a> {
 
 fn gamma(rng: &mut Stream, shape: f64) -> f64 {
     rng.sample(rand_distr::Gamma::new(shape, 1.0).unwrap())
+}
+
+/// Quantiles are slow, and the same few come up again and again.
+fn remembered(key: [f64; 3], quantile: impl FnOnce() -> f64) -> f64 {
+    thread_local! {
+        static KNOWN: RefCell<BTreeMap<[u32; 3], f64>> = RefCell::default();
+    }
+    KNOWN.with_borrow_mut(|known| {
+        *known.entry(key.map(|part| (part as f32).to_bits())).or_insert_with(quantile)
+    })
+}
+
+pub fn beta_quantile(a: f64, b: f64, order: f64) -> f64 {
+    remembered([a, b, order], || Beta::new(a, b).unwrap().inverse_cdf(order))
 }
 
 pub fn kl(family: &str, p: f64, q: f64, sd: f64) -> f64 {
@@ -62,19 +78,21 @@ impl Evidence<'_> {
 
     pub fn quantile(self, order: f64) -> f64 {
         let Self { n, mean, payments, .. } = self;
-        let of_gamma = |shape, order| Gamma::new(shape, 1.0).unwrap().inverse_cdf(order);
+        let of_gamma = |shape: f64, order| {
+            remembered([shape, 0.0, order], || Gamma::new(shape, 1.0).unwrap().inverse_cdf(order))
+        };
         match self.family {
             "gaussian" => mean + self.sd / n.sqrt() * Normal::standard().inverse_cdf(order),
             "poisson" => of_gamma(0.5 + n * mean, order) / n,
             "exponential" => n * mean / of_gamma(n, 1.0 - order),
             "student" => {
-                mean + self.student().0
-                    * StudentsT::new(0.0, 1.0, self.student().1).unwrap().inverse_cdf(order)
+                let (scale, freedom) = self.student();
+                mean + scale
+                    * remembered([0.0, freedom, order], || {
+                        StudentsT::new(0.0, 1.0, freedom).unwrap().inverse_cdf(order)
+                    })
             }
-            _ => {
-                self.price.unwrap()
-                    * Beta::new(1.0 + payments, 1.0 + n - payments).unwrap().inverse_cdf(order)
-            }
+            _ => self.price.unwrap() * beta_quantile(1.0 + payments, 1.0 + n - payments, order),
         }
     }
 
@@ -84,6 +102,6 @@ impl Evidence<'_> {
             let q = near.midpoint(far);
             if self.n * kl(self.family, self.mean, q, self.sd) > room { (near, q) } else { (q, far) }
         };
-        (0..55).fold((self.mean, end), halve).1
+        (0..40).fold((self.mean, end), halve).1
     }
 }

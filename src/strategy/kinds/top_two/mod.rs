@@ -1,5 +1,6 @@
 //! Thompson sampling that spends a fixed share of its rounds on the leader's nearest rival.
 
+mod divergence;
 mod resample;
 
 use super::prelude::*;
@@ -9,7 +10,7 @@ use crate::random::{RandomBits, Stream};
 use crate::simd::math::uniform;
 use crate::simd::{Row, lanes_in};
 use crate::strategy::Fallback::Word;
-use crate::strategy::divergence::Divergence;
+use divergence::Divergence;
 use resample::{Beta, Normal};
 
 const LEADER_SHARE: Parameter = Parameter::number(

@@ -5,7 +5,6 @@ mod shares;
 use super::prelude::*;
 use crate::environment::Model;
 use crate::simd::lanes_in;
-use crate::strategy::divergence::Divergence;
 use shares::{OptimalShares, TOGETHER};
 
 pub static KIND: Kind = Kind {
@@ -19,7 +18,7 @@ pub static KIND: Kind = Kind {
     ..Kind::new("track-and-stop", build)
 };
 
-static GAUSSIAN: Kind = Kind { parameters: &[FAMILY, SD], unit_rewards: false, families: &[], ..KIND };
+static GAUSSIAN: Kind = Kind { unit_rewards: false, families: &[], ..KIND };
 
 struct TrackAndStop {
     solver: OptimalShares,
@@ -33,7 +32,7 @@ struct TrackAndStop {
 
 fn build(setup @ &Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Rule> {
     Box::new(TrackAndStop {
-        solver: OptimalShares::new(lanes.set, Divergence::of(strategy), lanes.arms),
+        solver: OptimalShares::new(lanes.set, strategy.model() == Model::Bernoulli, lanes.arms),
         means: lanes.grid(0.0),
         shares: lanes.grid(0.0),
         is_stale: true,
@@ -48,10 +47,13 @@ impl TrackAndStop {
     fn solve(&mut self, width: usize) {
         for lanes in self.running.chunks(TOGETHER) {
             for (packed, means) in izip!(&mut self.solver.means, self.means.chunks_exact(width)) {
-                *packed = std::array::from_fn(|place| means[lanes[place.min(lanes.len() - 1)]]);
+                // Equal means in the places left over tie, and so take no steps.
+                izip!(&mut *packed, lanes).for_each(|(packed, &lane)| *packed = means[lane]);
+                packed[lanes.len()..].fill(0.0);
             }
-            for (packed, shares) in izip!(self.solver.solve(), self.shares.chunks_exact_mut(width)) {
-                izip!(lanes, packed).for_each(|(&lane, &share)| shares[lane] = share);
+            for (packed, shares) in izip!(self.solver.solve(lanes.len()), self.shares.chunks_exact_mut(width))
+            {
+                izip!(lanes, packed).for_each(|(&lane, &share)| shares[lane] = share.into());
             }
         }
     }

@@ -3,144 +3,198 @@
 //! Let s be a rival's part of its own and the leader's pulls, and m their pooled mean. With d = kl(leader, m) and
 //! k = kl(rival, m), the evidence against that rival for each of the leader's pulls is g = d + k s / (1 − s). The
 //! optimal shares give every rival the same g, and make the sum of d / k equal to 1. Each g is nearly linear in its s,
-//! so Newton's method on all of these equations at once takes about three steps.
+//! so Newton's method on all of these equations at once takes about three steps. The shares are good to about six digits.
 
-use crate::simd::math::{max, min};
+use crate::simd::math::{ln_1p_shortfall_f32, max, min};
 use crate::simd::{InstructionSet, vectorized};
-use crate::strategy::divergence::Divergence;
 use itertools::izip;
 
-pub const TOGETHER: usize = 8;
+pub const TOGETHER: usize = 32;
 /// A step of this relative size leaves an error near its square.
-const LAST_STEP: f64 = 1e-3;
+const LAST_STEP: f32 = 1e-3;
 const MOST_STEPS: usize = 60;
+/// A gap that is a smaller part of its scale counts as a tie.
+const LEAST_GAP: f64 = 1e-8;
 
-type Lanes = [f64; TOGETHER];
+type Lanes = [f32; TOGETHER];
 
 pub struct OptimalShares {
     set: InstructionSet,
-    divergence: Divergence,
+    is_bernoulli: bool,
     /// Each arm's means, which the caller sets.
-    pub means: Vec<Lanes>,
-    /// Each arm's distance below the leader, or 0 if it ties.
-    gaps: Vec<Lanes>,
-    /// Each arm's s, and in the end its share.
-    parts: Vec<Lanes>,
-    /// Each arm's g, and the inverse of its slope.
-    evidence: Vec<[Lanes; 2]>,
+    pub means: Vec<[f64; TOGETHER]>,
+    /// The leader's mean, and 1 minus that.
+    top: [Lanes; 2],
+    arms: Vec<Arm>,
+}
+
+#[derive(Clone, Default)]
+struct Arm {
+    /// Its mean and 1 minus that, with their inverses.
+    rates: [Lanes; 2],
+    inverses: [Lanes; 2],
+    /// Its distance below the leader, or 0 if it ties.
+    gap: Lanes,
+    /// Its s, and in the end its share.
+    part: Lanes,
+    /// Its g, and the inverse of that's slope in s.
+    evidence: Lanes,
+    pace: Lanes,
+}
+
+/// kl(p, p + shift), given p and 1 - p and their inverses.
+#[inline(always)]
+fn kl<const IS_BERNOULLI: bool>([p, rest]: [f32; 2], [inverse, inverse_rest]: [f32; 2], shift: f32) -> f32 {
+    if IS_BERNOULLI {
+        p * ln_1p_shortfall_f32(shift * inverse) + rest * ln_1p_shortfall_f32(-shift * inverse_rest)
+    } else {
+        0.5 * shift * shift
+    }
 }
 
 impl OptimalShares {
-    pub fn new(set: InstructionSet, divergence: Divergence, arms: usize) -> Self {
-        let zeros = vec![[0.0; TOGETHER]; arms];
+    /// Otherwise rewards are normal, and the shares are the same for any variance.
+    pub fn new(set: InstructionSet, is_bernoulli: bool, arms: usize) -> Self {
         Self {
             set,
-            divergence,
-            means: zeros.clone(),
-            gaps: zeros.clone(),
-            parts: zeros,
-            evidence: vec![[[0.0; TOGETHER]; 2]; arms],
+            is_bernoulli,
+            means: vec![[0.0; TOGETHER]; arms],
+            top: Default::default(),
+            arms: vec![Arm::default(); arms],
         }
     }
 
-    /// Each arm's share. Where arms tie for the best mean, they share equally.
-    pub fn solve(&mut self) -> &[Lanes] {
-        match self.divergence {
-            Divergence::Bernoulli => vectorized!(self.set, self.solve_for(Divergence::Bernoulli, 1e-10)),
-            // The shares are the same for any variance.
-            Divergence::Gaussian { .. } => {
-                vectorized!(self.set, self.solve_for(Divergence::Gaussian { variance: 1.0 }, 1e-50))
-            }
+    /// Each arm's share in the first so many lanes. Where arms tie for the best mean, they share equally.
+    pub fn solve(&mut self, lanes: usize) -> impl Iterator<Item = &Lanes> {
+        let lanes = lanes.next_multiple_of(8);
+        match self.is_bernoulli {
+            true => vectorized!(self.set, self.solve_for::<true>(lanes.min(TOGETHER))),
+            false => vectorized!(self.set, self.solve_for::<false>(lanes.min(TOGETHER))),
         }
-        &self.parts
+        self.arms.iter().map(|arm| &arm.part)
     }
 
     #[inline(always)]
-    fn solve_for(&mut self, divergence: Divergence, least_gap: f64) {
-        let (mut top, mut leaders) = ([f64::MIN; TOGETHER], [0.0; TOGETHER]);
-        for means in &self.means {
-            izip!(&mut top, means).for_each(|(top, &mean)| *top = max(*top, mean));
-        }
-        for (gaps, means) in izip!(&mut self.gaps, &self.means) {
-            for lane in 0..TOGETHER {
-                let gap = top[lane] - means[lane];
-                gaps[lane] = if gap > least_gap { gap } else { 0.0 };
-                leaders[lane] += f64::from(gap <= least_gap);
-            }
-        }
-        self.guess(divergence, &top);
+    fn solve_for<const IS_BERNOULLI: bool>(&mut self, lanes: usize) {
+        let leaders = self.measure_gaps::<IS_BERNOULLI>(lanes);
+        self.guess::<IS_BERNOULLI>(lanes);
         // A lane stops by its own steps alone, so that its shares do not depend on its neighbours.
-        let mut steps = leaders.map(|leaders| f64::from(leaders == 1.0));
+        let mut steps = leaders.map(|leaders| f32::from(leaders == 1.0));
         for _ in 0..MOST_STEPS {
             if !steps.iter().fold(false, |any, &step| any | (step > LAST_STEP)) {
                 break;
             }
-            self.improve(divergence, &top, &mut steps);
+            self.improve::<IS_BERNOULLI>(lanes, &mut steps);
         }
-        let mut totals = [0.0; TOGETHER];
-        for (parts, gaps) in izip!(&mut self.parts, &self.gaps) {
-            for lane in 0..TOGETHER {
-                let of_rival = if leaders[lane] == 1.0 { parts[lane] / (1.0 - parts[lane]) } else { 0.0 };
-                parts[lane] = if gaps[lane] > 0.0 { of_rival } else { 1.0 };
-                totals[lane] += parts[lane];
+        let mut totals = Lanes::default();
+        for Arm { gap, part, .. } in &mut self.arms {
+            for lane in 0..lanes {
+                let of_rival = if leaders[lane] == 1.0 { part[lane] / (1.0 - part[lane]) } else { 0.0 };
+                part[lane] = if gap[lane] > 0.0 { of_rival } else { 1.0 };
+                totals[lane] += part[lane];
             }
         }
-        for parts in &mut self.parts {
-            izip!(parts, totals).for_each(|(part, total)| *part /= total);
+        for Arm { part, .. } in &mut self.arms {
+            (0..lanes).for_each(|lane| part[lane] /= totals[lane]);
         }
+    }
+
+    /// Returns how many arms tie for the best mean.
+    #[inline(always)]
+    fn measure_gaps<const IS_BERNOULLI: bool>(&mut self, lanes: usize) -> Lanes {
+        let (mut top, mut bottom, mut leaders) =
+            ([f64::MIN; TOGETHER], [f64::MAX; TOGETHER], Lanes::default());
+        for means in &self.means {
+            (0..lanes).for_each(|lane| {
+                (top[lane], bottom[lane]) = (max(top[lane], means[lane]), min(bottom[lane], means[lane]))
+            });
+        }
+        let rates = |mean: f64| (max(mean as f32, 1e-25), max((1.0 - mean) as f32, 1e-25));
+        let [of_top, of_rest] = &mut self.top;
+        izip!(of_top, of_rest, &top[..lanes]).for_each(|(rate, rest, &top)| (*rate, *rest) = rates(top));
+        for (arm, means) in izip!(&mut self.arms, &self.means) {
+            for lane in 0..lanes {
+                let gap = top[lane] - means[lane];
+                let scale =
+                    if IS_BERNOULLI { min(top[lane], 1.0 - means[lane]) } else { top[lane] - bottom[lane] };
+                let is_rival = gap > LEAST_GAP * scale;
+                arm.gap[lane] =
+                    if is_rival { (if IS_BERNOULLI { gap } else { gap / scale }) as f32 } else { 0.0 };
+                leaders[lane] += f32::from(!is_rival);
+                (arm.rates[0][lane], arm.rates[1][lane]) = rates(means[lane]);
+                (arm.inverses[0][lane], arm.inverses[1][lane]) =
+                    (1.0 / arm.rates[0][lane], 1.0 / arm.rates[1][lane]);
+            }
+        }
+        leaders
     }
 
     /// Exact for normal rewards, where the rivals are all alike.
     #[inline(always)]
-    fn guess(&mut self, divergence: Divergence, top: &Lanes) {
-        let (mut nearest, mut squares) = ([0.0; TOGETHER], [0.0; TOGETHER]);
-        for (parts, gaps) in izip!(&mut self.parts, &self.gaps) {
-            for lane in 0..TOGETHER {
-                let gap = gaps[lane];
-                parts[lane] =
-                    if gap > 0.0 { divergence.variance(top[lane] - 0.5 * gap) / (gap * gap) } else { 0.0 };
-                nearest[lane] = max(nearest[lane], parts[lane]);
-                squares[lane] += parts[lane] * parts[lane];
+    fn guess<const IS_BERNOULLI: bool>(&mut self, lanes: usize) {
+        let ([mut nearest, mut squares], [top, top_rest]) = ([Lanes::default(); 2], &self.top);
+        for Arm { gap, part, .. } in &mut self.arms {
+            for lane in 0..lanes {
+                let variance = if IS_BERNOULLI {
+                    (top[lane] - 0.5 * gap[lane]) * (top_rest[lane] + 0.5 * gap[lane])
+                } else {
+                    1.0
+                };
+                part[lane] = if gap[lane] > 0.0 { variance / (gap[lane] * gap[lane]) } else { 0.0 };
+                nearest[lane] = max(nearest[lane], part[lane]);
             }
         }
-        for parts in &mut self.parts {
-            (0..TOGETHER).for_each(|lane| parts[lane] /= nearest[lane] + squares[lane].sqrt());
+        for Arm { part, .. } in &mut self.arms {
+            for lane in 0..lanes {
+                part[lane] /= nearest[lane];
+                squares[lane] += part[lane] * part[lane];
+            }
+        }
+        for Arm { part, .. } in &mut self.arms {
+            (0..lanes).for_each(|lane| part[lane] /= 1.0 + squares[lane].sqrt());
         }
     }
 
     /// One step in each lane whose last one was not small. `steps` has their relative sizes.
     #[inline(always)]
-    fn improve(&mut self, divergence: Divergence, top: &Lanes, steps: &mut Lanes) {
+    fn improve<const IS_BERNOULLI: bool>(&mut self, lanes: usize, steps: &mut Lanes) {
         // The sum of d / k, and the sums of its slopes in g, alone and times g.
-        let [mut sum, mut slopes, mut weighted] = [[0.0; TOGETHER]; 3];
-        for (parts, gaps, means, [values, inverses]) in
-            izip!(&self.parts, &self.gaps, &self.means, &mut self.evidence)
-        {
-            for lane in 0..TOGETHER {
-                let (s, rest, gap) = (parts[lane], 1.0 - parts[lane], gaps[lane]);
-                let (d, k) = (divergence.kl(top[lane], -s * gap), divergence.kl(means[lane], rest * gap));
-                let (inverse_k, is_rival) = (1.0 / k, gap > 0.0);
-                let inverse_slope = rest * rest * inverse_k;
-                let g = d + k * s / rest;
-                let curvature = gap * gap / divergence.variance(top[lane] - s * gap);
-                let slope = curvature * inverse_k * (s + rest * d * inverse_k) * inverse_slope;
-                (values[lane], inverses[lane]) = (g, inverse_slope);
-                sum[lane] += if is_rival { d * inverse_k } else { 0.0 };
-                slopes[lane] += if is_rival { slope } else { 0.0 };
-                weighted[lane] += if is_rival { slope * g } else { 0.0 };
+        let ([mut sum, mut slopes, mut weighted], [top, top_rest]) = ([Lanes::default(); 3], self.top);
+        let [inverse_top, inverse_top_rest] = [top.map(f32::recip), top_rest.map(f32::recip)];
+        for Arm { rates, inverses, gap, part, evidence, pace } in &mut self.arms {
+            for lane in 0..lanes {
+                let (s, rest, gap) = (part[lane], 1.0 - part[lane], gap[lane]);
+                let d = kl::<IS_BERNOULLI>(
+                    [top[lane], top_rest[lane]],
+                    [inverse_top[lane], inverse_top_rest[lane]],
+                    -s * gap,
+                );
+                let k = kl::<IS_BERNOULLI>(
+                    [rates[0][lane], rates[1][lane]],
+                    [inverses[0][lane], inverses[1][lane]],
+                    rest * gap,
+                );
+                let variance =
+                    if IS_BERNOULLI { (top[lane] - s * gap) * (top_rest[lane] + s * gap) } else { 1.0 };
+                let (inverse_k, g) = (1.0 / k, d + k * s / rest);
+                (evidence[lane], pace[lane]) = (g, rest * rest * inverse_k);
+                let slope = gap * gap / variance * inverse_k * (s + rest * d * inverse_k) * pace[lane];
+                sum[lane] += if gap > 0.0 { d * inverse_k } else { 0.0 };
+                slopes[lane] += if gap > 0.0 { slope } else { 0.0 };
+                weighted[lane] += if gap > 0.0 { slope * g } else { 0.0 };
             }
         }
         // The root of the sum is closer to linear than the sum is.
-        let level: Lanes = std::array::from_fn(|lane| {
-            (2.0 * (sum[lane].sqrt() - sum[lane]) + weighted[lane]) / slopes[lane]
+        let (mut level, before) = (Lanes::default(), std::mem::take(steps));
+        (0..lanes).for_each(|lane| {
+            level[lane] = (2.0 * (sum[lane].sqrt() - sum[lane]) + weighted[lane]) / slopes[lane]
         });
-        let before = std::mem::take(steps);
-        for (parts, gaps, [values, inverses]) in izip!(&mut self.parts, &self.gaps, &self.evidence) {
-            for lane in 0..TOGETHER {
-                let (s, moves) = (parts[lane], (gaps[lane] > 0.0) & (before[lane] > LAST_STEP));
+        for Arm { gap, part, evidence, pace, .. } in &mut self.arms {
+            for lane in 0..lanes {
+                let (s, moves) = (part[lane], (gap[lane] > 0.0) & (before[lane] > LAST_STEP));
                 let next =
-                    min(max(s + (level[lane] - values[lane]) * inverses[lane], 0.125 * s), 0.5 + 0.5 * s);
-                parts[lane] = if moves { next } else { s };
+                    min(max(s + (level[lane] - evidence[lane]) * pace[lane], 0.125 * s), 0.5 + 0.5 * s);
+                part[lane] = if moves { next } else { s };
                 steps[lane] = if moves { max(steps[lane], (next - s).abs() / s) } else { steps[lane] };
             }
         }
@@ -154,10 +208,9 @@ mod tests {
     use crate::random::{StreamKey, open_uniform};
 
     fn solved(means: &[f64]) -> Vec<f64> {
-        let mut solver =
-            OptimalShares::new(InstructionSet::from_env().unwrap(), Divergence::Bernoulli, means.len());
+        let mut solver = OptimalShares::new(InstructionSet::from_env().unwrap(), true, means.len());
         solver.means = means.iter().map(|&mean| [mean; TOGETHER]).collect();
-        solver.solve().iter().map(|shares| shares[0]).collect()
+        solver.solve(1).map(|shares| shares[0].into()).collect()
     }
 
     #[test]
@@ -165,7 +218,7 @@ mod tests {
         for (ours, theirs) in
             solved(&[0.5, 0.45, 0.43, 0.4]).into_iter().zip([0.416524, 0.390264, 0.136223, 0.056989])
         {
-            assert!((ours - theirs).abs() < 1e-6, "{ours} for {theirs}");
+            assert!((ours - theirs).abs() < 2e-6, "{ours} for {theirs}");
         }
         assert_eq!(solved(&[0.5, 0.2, 0.5]), [0.5, 0.0, 0.5]);
     }

@@ -1,8 +1,8 @@
 //! Stopping on the arms' posteriors.
 
 use super::percent;
-use crate::probability::{LogitBeta, normal_tail};
-use crate::strategy::stopping::{Criterion, Evidence, Score, StoppingRule, Timing};
+use crate::probability::LogitBeta;
+use crate::strategy::stopping::{Criterion, Evidence, Outline, Score, StoppingRule, Timing};
 
 /// How far a chance of being best may be from the true one.
 const ACCURACY: f64 = 1e-9;
@@ -43,31 +43,15 @@ struct Chance {
     last: Vec<(Vec<LogitBeta>, f64)>,
 }
 
-impl Chance {
-    /// A bound on every arm's chance that costs less than the integral.
-    fn at_most(&self, lane: usize, evidence: &Evidence, betas: Option<&[LogitBeta]>) -> f64 {
-        let (before, highest) = &self.last[lane];
-        match betas {
-            // No chance can have moved further than the posteriors have.
-            Some(betas) if betas.len() == before.len() => highest + LogitBeta::joint_distance(before, betas),
-            Some(_) => 1.0,
-            // No arm is more likely to be best than the leader is to beat any one rival.
-            None => {
-                let normals = evidence.normals(0.0).1;
-                let leader = evidence.highest(normals.iter().map(|normal| normal.mean));
-                let rivals = normals.iter().enumerate().filter(|&(place, _)| place != leader);
-                let distances =
-                    rivals.map(|(_, rival)| rival.mean / libm::hypot(rival.sd, normals[leader].sd));
-                normal_tail(distances.fold(f64::NEG_INFINITY, f64::max))
-            }
-        }
-    }
-}
-
 impl Criterion for Chance {
     fn score(&mut self, lane: usize, evidence: &Evidence, floor: f64) -> Option<Score> {
-        let betas = evidence.has_enough_of_each().then(|| evidence.betas())?;
-        if self.at_most(lane, evidence, betas.as_deref()) < floor - 1e-6 {
+        let (betas, (before, highest)) =
+            (evidence.has_enough_of_each().then(|| evidence.betas())?, &self.last[lane]);
+        // No chance can have moved further than the posteriors have.
+        let is_still_below = |betas: &Vec<LogitBeta>| {
+            betas.len() == before.len() && highest + LogitBeta::joint_distance(before, betas) < floor - 1e-6
+        };
+        if betas.as_ref().is_some_and(is_still_below) || Outline::of(evidence).most_chance() < floor {
             return None;
         }
         let value = evidence.chances().iter().copied().fold(0.0, f64::max);

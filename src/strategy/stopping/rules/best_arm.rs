@@ -4,6 +4,7 @@ use crate::probability::{Moments, kl};
 use crate::simd::math::min;
 use crate::strategy::stopping::evidence::variances_of_means;
 use crate::strategy::stopping::{Criterion, Evidence, Score, StoppingRule, Timing};
+use std::hint::select_unpredictable;
 
 pub static CHERNOFF: StoppingRule = StoppingRule {
     name: "chernoff",
@@ -39,6 +40,15 @@ struct Separation<const BY_BOUNDS: bool> {
 }
 
 impl<const BY_BOUNDS: bool> Separation<BY_BOUNDS> {
+    #[inline]
+    fn growth_at(&mut self, arms: &[Moments]) -> f64 {
+        let t = arms.iter().map(|arm| arm.n).sum();
+        if t != self.t {
+            (self.t, self.growth) = (t, libm::log1p(libm::log(t)));
+        }
+        self.growth
+    }
+
     /// For normal means with these variances.
     #[inline]
     fn of_normals(lead: f64, first: f64, second: f64) -> f64 {
@@ -60,21 +70,38 @@ impl<const BY_BOUNDS: bool> Separation<BY_BOUNDS> {
     }
 }
 
+/// Whether the two best rates are surely not apart at this level. It needs no logarithm and no division, since between
+/// two rates kl is at most that of normals with the smaller variance.
+#[inline]
+fn is_plainly_below(arms: &[Moments], level: f64) -> bool {
+    let (mut first, mut second) = ([0.0; 2], [0.0; 2]);
+    for arm in arms {
+        let arm = [arm.mean, arm.n];
+        second = select_unpredictable(
+            arm[0] > first[0],
+            first,
+            select_unpredictable(arm[0] > second[0], arm, second),
+        );
+        first = select_unpredictable(arm[0] > first[0], arm, first);
+    }
+    let ([high, leader_n], [low, n]) = (first, second);
+    let variance = min(high * (1.0 - high), low * (1.0 - low));
+    (high - low) * (high - low) * leader_n * n < 1.999 * variance * (leader_n + n) * level
+}
+
 impl<const BY_BOUNDS: bool> Criterion for Separation<BY_BOUNDS> {
     fn score(&mut self, _: usize, evidence: &Evidence, floor: f64) -> Option<Score> {
-        let arms = Some(evidence.arms).filter(|_| evidence.has_enough_of_each())?;
-        let (mut t, mut place, mut top) = (0.0, 0, f64::MIN);
-        for (other, arm) in arms.iter().enumerate() {
-            let mean = evidence.mean(arm);
-            (t, place, top) = (t + arm.n, if mean > top { other } else { place }, mean.max(top));
+        let arms = evidence.arms;
+        if evidence.is_binary() && is_plainly_below(arms, floor + self.growth_at(arms)) {
+            return None;
         }
-        if t != self.t {
-            (self.t, self.growth) = (t, libm::log1p(libm::log(t)));
-        }
+        let means = evidence.has_enough_of_each().then(|| arms.iter().map(|arm| evidence.mean(arm)))?;
+        let (place, top) =
+            means.enumerate().fold((0, f64::MIN), |best, other| if other.1 > best.1 { other } else { best });
+        self.growth_at(arms);
         let (leader, rivals) =
             (&arms[place], arms.iter().enumerate().filter(|&(other, _)| other != place).map(|(_, arm)| arm));
         let level = if evidence.is_binary() {
-            // Between two rates, kl is at most that of normals with the smaller variance. That needs no logarithm.
             let at_most = |rival: &Moments| {
                 let rate = evidence.mean(rival);
                 let variance = min(top * (1.0 - top), rate * (1.0 - rate));

@@ -20,11 +20,7 @@ pub static Z_TEST: StoppingRule = StoppingRule {
     },
     method: "A test shares its level equally among the variants. The level is promised for traffic that is split in \
         fixed shares, and may not hold where the split adapts.",
-    boundaries: |alpha, strategy, problem| {
-        // Earlier looks are only for dropping arms, equivalence and futility.
-        let earlier = Schedule::of(strategy, problem).looks().skip(1).map(|_| f64::INFINITY);
-        earlier.chain([normal_critical_value(per_variant(alpha, problem))]).collect()
-    },
+    boundaries: |alpha, _, problem| vec![normal_critical_value(per_variant(alpha, problem))],
     build: |_| Box::new(|evidence: &Evidence, _| strongest(evidence, |z, _| z)),
 };
 

@@ -2,14 +2,13 @@
 
 mod best_arm;
 
-use super::families::{Evidence, kl};
+use super::families::{Evidence, beta_quantile, kl};
 use super::posteriors::Posteriors;
 use super::trial::Environment;
 use super::{HORIZON, Keys, beta, normal};
 use best_arm::Phase;
 use rand::RngExt;
 use regret::Stream;
-use statrs::distribution::{Beta, ContinuousCDF};
 
 /// Its mean is of gains, which are costs turned round where lower is better.
 #[derive(Clone, Copy, Default)]
@@ -314,7 +313,7 @@ impl<'a> Strategy<'a> {
                 _ if !self.present.contains(&arm) => f64::MIN,
                 "bayes-ucb" if t == 0.0 => 0.0,
                 "thompson" if is_bernoulli => beta(rng, a, b),
-                "bayes-ucb" if is_bernoulli => Beta::new(a, b).unwrap().inverse_cdf(1.0 - tail),
+                "bayes-ucb" if is_bernoulli => beta_quantile(a, b, 1.0 - tail),
                 "epsilon-greedy" => mean,
                 "gaussian-thompson" if n > 0.0 || self.keys.has("prior_sd") => {
                     let (prior, data) = (number("prior_sd", f64::INFINITY).powi(-2), n / self.sd.powi(2));

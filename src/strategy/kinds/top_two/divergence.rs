@@ -1,8 +1,8 @@
 //! The Kullback-Leibler divergence between nearby means, in a form that becomes vector code.
 
-use super::Strategy;
-use super::family::SD;
 use crate::simd::math::{ln_1p, max};
+use crate::strategy::Strategy;
+use crate::strategy::family::SD;
 
 #[derive(Clone, Copy)]
 pub enum Divergence {
@@ -11,7 +11,6 @@ pub enum Divergence {
 }
 
 impl Divergence {
-    /// For a kind that has these two families.
     pub fn of(strategy: &Strategy) -> Self {
         strategy.number(SD.name).map_or(Self::Bernoulli, |sd| Self::Gaussian { variance: sd * sd })
     }
@@ -22,15 +21,6 @@ impl Divergence {
         match self {
             Self::Bernoulli => part(p, shift) + part(1.0 - p, -shift),
             Self::Gaussian { variance } => shift * shift / (2.0 * variance),
-        }
-    }
-
-    /// The variance of a reward with this mean.
-    #[inline(always)]
-    pub fn variance(self, mean: f64) -> f64 {
-        match self {
-            Self::Bernoulli => mean * (1.0 - mean),
-            Self::Gaussian { variance } => variance,
         }
     }
 }
