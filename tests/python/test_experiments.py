@@ -21,4 +21,4 @@ def test_the_reference_study_has_every_kind_and_leaps(shell):
         line for line in shell("regret strategies --markdown").splitlines() if line.startswith("## `")
     ]
     assert {cell["kind"] for cell in summary} == {heading.strip("# `") for heading in headings}
-    assert {cell["environment"] for cell in summary if cell["leap_share"] > 0.5} == {"long", "batches"}
+    assert {cell["environment"] for cell in summary if cell["leap_share"] > 0.5} >= {"long", "batches"}

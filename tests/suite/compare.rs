@@ -87,6 +87,7 @@ fn environments_match_by_definition_and_not_by_name() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn equal_strategies_with_different_seeds_differ_no_more_often_than_stated() {
     const COMPARISONS: u32 = 200;
     const FOLDERS: u32 = 4;

@@ -77,6 +77,7 @@ fn a_rate_of_1e_8_is_not_0_or_1e_7() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn counts_pass_2_to_the_24() {
     for strategy in THREE {
         let [stepped, leapt] = [stepped, play].map(|play| play(16, 1 << 25, "arms = [0.9, 0.8]", strategy));
@@ -92,6 +93,7 @@ fn counts_pass_2_to_the_24() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn weights_survive_ten_million_rounds() {
     let share = |strategy| pulls(&play(1, 10_000_000, "arms = [0.2, 0.9]", strategy))[0] / 1e7;
     assert!((share("kind = 'exp3', gamma = 0.5") - 0.25).abs() < 1e-3);

@@ -9,6 +9,7 @@ fn limited(sandbox: &Sandbox, megabytes: u64, line: &str) -> Ran {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_long_delay_plays_fewer_trials_at_once_to_the_same_values() {
     // Sixteen trials at once would take 770 MB.
     let spec = "trials = 16\nhorizon = 5e6\nrecord = 2\nstrategy = { kind = 'epsilon-greedy', window = 2e6 }

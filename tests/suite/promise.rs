@@ -54,7 +54,7 @@ const ENVIRONMENTS: [&str; 21] = [
     "kind = 'poisson', arms = [0.5, 40, 41]",
     "kind = 'poisson', arms = [0.5, 1], batch = 16, better = 'lower'",
     "kind = 'exponential', arms = [1, { uniform = [0.5, 2] }], batch = 16",
-    "kind = 'revenue', arms = [{ rate = 0.5, value = 10 }, { rate = 0.2, value = 30, value_sd = 20 }], batch = 16",
+    "kind = 'revenue', arms = [{ rate = 0.5, value = 10 }, { rate = 0.2, value = 30, value_sd = 20 }], batch = 45",
     "kind = 'log', path = 'log.csv', arm = 'arm', reward = 'score'",
     "kind = 'table', path = 'table.csv'",
     "kind = 'table', path = 'table.csv', shuffle = true",

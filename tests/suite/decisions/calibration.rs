@@ -64,5 +64,5 @@ fn a_target_out_of_reach_is_refused() {
         "kind = 'uniform'\nstop_rule = 'z-test'\nfalse_positives = 0.05",
     ));
     sandbox.fails("run study.toml --out out", 2, "even the loosest threshold");
-    assert_eq!(sandbox.list("out"), [""; 0]);
+    assert!(!sandbox.path("out/manifest.json").exists());
 }

@@ -26,7 +26,7 @@ fn each_rule(environment: &str, kind: &str, rules: &[&str]) {
 
 #[test]
 fn each_rule_on_rates() {
-    each_rule(&format!("{RATES}, batch = 4"), "kind = 'thompson', prior_alpha = 2", &RULES);
+    each_rule(&format!("{RATES}, batch = 12"), "kind = 'thompson', prior_alpha = 2", &RULES);
     each_rule("arms = [0.9, 0.15, 0.85], control = 0, better = 'lower'", "kind = 'uniform'", &RULES);
 }
 

@@ -80,9 +80,10 @@ fn compare_as(ours: &str, strategy: &str, environment: &str, paid: &[Vec<f64>]) 
     let world = trial::Environment { keys: keys("environment"), paid };
     let play = |seed| trial::play(world, keys("strategy"), &mut Stream::seed_from_u64(seed));
     let theirs: Vec<[f64; COLUMNS.len()]> = (0..TRIALS).into_par_iter().map(play).collect();
-    for leap in ["false", "'always'"] {
+    // Batches this small are far slower to draw whole than to step through.
+    for (leap, trials) in [("false", 4 * TRIALS), ("'always'", TRIALS)] {
         let spec = format!("environment = {{ {environment} }}\nstrategy = [{{ {ours} }}]\nleap = {leap}");
-        let results = run(&format!("trials = {}\nhorizon = {HORIZON}\nrecord = 2\n{spec}", 4 * TRIALS));
+        let results = run(&format!("trials = {trials}\nhorizon = {HORIZON}\nrecord = 2\n{spec}"));
         for (place, name) in COLUMNS.into_iter().enumerate() {
             let ours: Vec<f64> = match results.trials.column(name).unwrap().str() {
                 Ok(words) => words.iter().map(outcome_number).collect(),

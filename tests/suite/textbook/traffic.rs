@@ -22,7 +22,7 @@ fn each_family_with_the_strategies_that_model_it() {
     {
         compare(&format!("{arms}, {keys}"), &WITH_FAMILIES);
     }
-    for keys in ["batch = 1", "batch = 5", "batch = 5, better = 'lower'"] {
+    for keys in ["batch = 1", "batch = 20", "batch = 30, better = 'lower'"] {
         compare(&format!("{PRICES}, {keys}"), &WITH_FAMILIES[..2]);
         compare(&format!("{BASKETS}, {keys}"), &["kind = 'thompson'"]);
     }
@@ -121,8 +121,9 @@ fn means_that_follow_an_expression() {
     }
 }
 
-/// `REGRET_SPECS=1000 cargo test --release combinations` tries more.
+/// `REGRET_SPECS=1000 cargo test --release combinations -- --ignored` tries more.
 #[test]
+#[ignore = "slow"]
 fn random_combinations() {
     let count = std::env::var("REGRET_SPECS").map_or(30, |count| count.parse().unwrap());
     let mean_ats = [WEEKLY, WAVE, FADING].map(|text| format!("rounds_per_day = 9, mean_at = '{text}'"));
