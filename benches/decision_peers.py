@@ -15,6 +15,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -105,7 +106,7 @@ def track_and_stop(solve: Callable[[float, Floats, Floats, Floats], None], rng: 
     rates, arms, t = np.array([0.5, 0.45, 0.43, 0.4]), 4, 0
     n, sums, means, parts, work = np.zeros(4), np.zeros(4), np.zeros(4), np.zeros(4), np.zeros((2, 4))
     while True:
-        leader, arm = means.argmax(), n.argmin()
+        leader, arm = means.argmax(), int(n.argmin())
         top, tied = means[leader], 0
         for mean in means:
             tied += mean == top
@@ -133,7 +134,7 @@ def track_and_stop(solve: Callable[[float, Floats, Floats, Floats], None], rng: 
 
 
 def main() -> None:
-    loops: dict[str, Callable[[np.random.Generator], int]] = {
+    loops: dict[str, Callable[..., Any]] = {
         "clinical": clinical,
         "track-and-stop": partial(track_and_stop, by_newton),
         "bisection": partial(track_and_stop, by_bisection),

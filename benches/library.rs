@@ -1,4 +1,5 @@
 //! Times studies through the library, which writes no file: `cargo bench --bench library`.
+//! Given the path of a spec, it prints just that study's seconds.
 
 use regret::Spec;
 use std::time::Instant;
@@ -7,6 +8,10 @@ const TEN: &str = "[0.5, { mean = 0.4, count = 9 }]";
 const MANY: &str = "[{ uniform = [0.4, 0.5], count = 10000 }]";
 
 fn main() -> regret::Result<()> {
+    if let Some(path) = std::env::args().find(|argument| argument.ends_with(".toml")) {
+        println!("{}", best_seconds(&Spec::read(path)?)?);
+        return Ok(());
+    }
     println!("| Study | `thompson` | `ucb1` | `epsilon-greedy` |\n| --- | --- | --- | --- |");
     for (name, trials, horizon, arms) in [
         ("1 trial × 10 rounds", 1, 10, TEN),

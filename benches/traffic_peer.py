@@ -166,7 +166,7 @@ def compiled(job: Job) -> Callable[[Any, Floats, int], Floats]:
                 regrets[worker, i] = trial(rngs[np.int64(worker)], table, best)
         return regrets.ravel()
 
-    return study  # type: ignore[no-any-return]
+    return study
 
 
 def main() -> None:

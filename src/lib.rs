@@ -73,9 +73,9 @@ pub use random::Stream;
 pub use results::{Columns, Goal, Replay, RunEstimate, Runner, Solution, Table, Tables};
 pub use simd::InstructionSet;
 pub use spec::{Cell, Overrides, RankBy, Section, Spec, Study, Value};
-pub use strategy::{FalliblePolicy, FastPath, Policy, PolicyError, Trials, Usage, VectorPolicy};
+pub use strategy::{FalliblePolicy, FastPath, Policy, PolicyError, TrialError, Trials, Usage, VectorPolicy};
 #[cfg(feature = "polars")]
-pub use {polars, results::Folder, results::Results};
+pub use {polars, results::Folder, results::Results, results::Run};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -26,6 +26,7 @@ jobs:
         with:
           python-version: "3.11"
       - run: pip install --requirement .ci/requirements.txt
+      - run: go install github.com/rhysd/actionlint/cmd/actionlint@latest && echo "$HOME/go/bin" >> "$GITHUB_PATH"
       - run: .ci/run lint
 
   test:

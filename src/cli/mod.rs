@@ -19,9 +19,10 @@ mod verify;
 use crate::error::{At, Error, Result};
 use clap::builder::styling::AnsiColor;
 use clap::{Parser, Subcommand};
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 /// Exact, reproducible and fast Monte Carlo studies of multi-armed bandits
@@ -74,13 +75,19 @@ enum Command {
 
 /// Runs the command that this process was started with.
 pub fn main() -> ExitCode {
+    run(std::env::args_os(), std::env::current_exe()).into()
+}
+
+/// Runs the command with these arguments, the first of which is its name, and returns its status. `program` is
+/// how a job that it submits can start it again.
+pub fn run(arguments: impl IntoIterator<Item = OsString>, program: io::Result<PathBuf>) -> u8 {
     hide_caught_panics();
-    let outcome = match Cli::parse().command {
+    let outcome = match Cli::parse_from(arguments).command {
         Command::Init(args) => init::run(args),
         Command::Strategies(args) => strategies::run(args),
         Command::Check(args) => check::run(args),
         Command::Run(args) => run::run(args),
-        Command::Submit(args) => submit::run(args),
+        Command::Submit(args) => submit::run(args, program),
         Command::Compare(args) => compare::run(args),
         Command::Solve(args) => solve::run(args),
         Command::Replay(args) => replay::run(args),
@@ -90,14 +97,14 @@ pub fn main() -> ExitCode {
         Command::Completions(args) => completions::run(args),
     };
     match outcome {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(()) => 0,
         // The reader, `head` perhaps, has all that it wants.
-        Err(Error::File { source, .. }) if source.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(Error::File { source, .. }) if source.kind() == io::ErrorKind::BrokenPipe => 0,
         Err(error) => {
             let red = AnsiColor::Red.on_default().bold();
             let message = error.to_string();
             tell(format_args!("{red}error:{red:#} {}", message.strip_prefix("error: ").unwrap_or(&message)));
-            ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
+            if matches!(error, Error::Input(_)) { 2 } else { 1 }
         }
     }
 }

@@ -2,11 +2,11 @@
 
 use super::study::whole_number;
 use super::tell;
-use crate::error::{Error, Result, suggest};
+use crate::error::{Error, Result};
 use crate::report::{printable, replay_page, write_replay_csv};
 use crate::results::Folder;
 use crate::results::files::{self, FileKind};
-use crate::spec::{Cell, Label, Study};
+use crate::spec::{Cell, Study, with_label};
 use itertools::Itertools;
 use std::io;
 use std::path::PathBuf;
@@ -56,40 +56,29 @@ pub fn run(args: Args) -> Result<()> {
 
 /// The cell with these labels, either of which may be left out where there is no choice.
 fn choose_cell<'a>(study: &'a Study, environment: Option<&str>, strategy: Option<&str>) -> Result<&'a Cell> {
-    let cells =
-        narrow(study.cells.iter().collect(), "environment", environment, |cell| &cell.environment_label)?;
+    let narrow = |cells, flag: &str, wanted, label: fn(&Cell) -> &str| {
+        let with_flag = |error: Error| {
+            Error::Input(error.to_string().replacen(
+                &format!("which {flag}"),
+                &format!("which {flag} with --{flag}"),
+                1,
+            ))
+        };
+        with_label(cells, flag, wanted, |cell: &&'a Cell| label(cell)).map_err(with_flag)
+    };
+    let cells = narrow(study.cells.iter().collect(), "environment", environment, Cell::environment)?;
     let is_skipped = |cell: &&Cell| {
         cell.strategy.is_custom() && strategy.is_none_or(|name| name == cell.strategy_label.full)
     };
     let (skipped, cells): (Vec<_>, Vec<_>) = cells.into_iter().partition(is_skipped);
     let mut notes = skipped.iter().map(|cell| {
         let label = printable(&cell.strategy_label.full);
-        format!("`{label}` is a custom Rust strategy, which the command cannot replay")
+        format!("`{label}` is a program's own policy, which the command cannot replay")
     });
     if cells.is_empty() || (strategy.is_some() && !skipped.is_empty()) {
         return Err(Error::Input(notes.join("\n")));
     }
-    let cell = narrow(cells, "strategy", strategy, |cell| &cell.strategy_label)?[0];
+    let cell = narrow(cells, "strategy", strategy, Cell::strategy)?[0];
     notes.for_each(tell);
     Ok(cell)
-}
-
-/// Keeps the cells with the wanted label.
-fn narrow<'a>(
-    mut cells: Vec<&'a Cell>,
-    flag: &str,
-    wanted: Option<&str>,
-    label: fn(&Cell) -> &Label,
-) -> Result<Vec<&'a Cell>> {
-    let names = cells.iter().map(|cell| &label(cell).full).unique().map(|name| printable(name)).collect_vec();
-    let Some(wanted) = wanted else {
-        let several = || Error::Input(format!("say which {flag} with --{flag}: {}", suggest("", &names)));
-        return if names.len() == 1 { Ok(cells) } else { Err(several()) };
-    };
-    cells.retain(|cell| label(cell).full == wanted);
-    if cells.is_empty() {
-        let (given, advice) = (printable(wanted), suggest(wanted, &names));
-        return Err(Error::Input(format!("no {flag} is called `{given}`: {advice}")));
-    }
-    Ok(cells)
 }

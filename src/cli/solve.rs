@@ -9,8 +9,10 @@ use crate::results::Goal;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  regret solve ab-test.toml --for days --between 7 56 --so-that \"power = 0.8\"
-  regret solve ab-test.toml --for lift --between 0.01 0.2 --so-that \"power = 80%\" --json")]
+  regret solve ab-test.toml --for lift --between 0.01 0.2 --so-that \"power = 0.8\"
+  regret solve ab-test.toml --for days --between 7 56 --so-that \"power = 80%\" --json
+
+SPEC must be TOML. A plan with `false_positives` is calibrated again wherever the variable changes its nulls.")]
 pub struct Args {
     #[command(flatten)]
     study: StudyArgs,
@@ -49,7 +51,7 @@ fn number(text: &str) -> Result<f64, &'static str> {
 }
 
 fn equation(text: &str) -> Result<(String, f64), &'static str> {
-    let (measure, target) =
-        text.split_once('=').ok_or("write a measure and its target, as in \"power = 0.8\"")?;
-    Ok((measure.trim_end_matches(['<', '>']).into(), number(target.trim_start_matches('='))?))
+    let parts = text.split_once('=').filter(|(measure, _)| !measure.ends_with('<'));
+    let (measure, target) = parts.ok_or("write a measure and its target, as in \"power = 0.8\"")?;
+    Ok((measure.trim_end_matches('>').into(), number(target.trim_start_matches('='))?))
 }

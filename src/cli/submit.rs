@@ -53,7 +53,7 @@ struct Queued {
     cluster: Option<String>,
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub fn run(args: Args, program: std::io::Result<std::path::PathBuf>) -> Result<()> {
     let shards = args.shards.get();
     let UserOptions { shared, array: range } = UserOptions::read(&args.sbatch, shards)?;
     let study = args.study.load()?;
@@ -61,7 +61,7 @@ pub fn run(args: Args) -> Result<()> {
     let folder = absolute(&folder).at(&folder)?;
     let frozen = frozen_path(&study, &folder);
     let logs = text(frozen.parent().unwrap_or(&folder))?;
-    let program = std::env::current_exe().at(Path::new("regret"))?;
+    let program = program.at(Path::new("regret"))?;
     let command = quote([text(&program)?, "run", text(&frozen)?, "--out", text(&folder)?]);
     let log_pattern = as_pattern(logs)?;
 

@@ -27,7 +27,8 @@ impl Simulation<'_> {
     /// The memory of a group of so many trials, in parts, each with the key of the spec that decides it.
     pub fn footprint(&self, trials: usize) -> [(&'static str, u64); 4] {
         let (environment, arms) = (self.environment, self.arms as u64);
-        let (trials, lanes) = (trials as u64, trials.next_multiple_of(VECTOR) as u64);
+        let trials = self.block().max(trials as u64);
+        let lanes = trials.next_multiple_of(VECTOR as u64);
         let waiting = match self.plan.pace {
             // Each batch is cut in two, and each part has a count, two totals and a probability for each arm.
             Pace::WholeBatches(_) => lanes * 32 * arms * self.most_waiting_spans(),
@@ -56,7 +57,7 @@ impl Simulation<'_> {
     pub fn width(&self) -> usize {
         let lanes_differ =
             self.problem.arrival == Arrival::AtRandom && !self.plan.takes(FastPath::UnevenLanes);
-        if lanes_differ || self.strategy.drops_arms() {
+        if lanes_differ || self.strategy.drops_arms() || self.strategy.block(&self.problem) == Some(1) {
             return 1;
         }
         let (batch, delay) = (self.environment.batch, self.environment.typical_delay());

@@ -84,6 +84,11 @@ impl<'a> Group<'a> {
         Ok(true)
     }
 
+    /// Whether a look has ended each of its trials.
+    pub fn has_decided(&self) -> bool {
+        self.stepper.agent.running() == 0
+    }
+
     /// Copies out each trial's pulls and rewards.
     pub fn save(mut self, trials: &mut [&mut Trial]) {
         let tallies = self.stepper.tallies();

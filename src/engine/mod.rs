@@ -5,6 +5,7 @@
 //! and `batches` draws batches whole.
 
 mod batches;
+mod blocks;
 mod endings;
 mod footprint;
 mod group;
@@ -77,9 +78,14 @@ impl<'a> Simulation<'a> {
         matches!(self.plan.pace, Pace::Leaps(_))
     }
 
+    /// The consecutive trials that are played whenever one of them is.
+    pub fn block(&self) -> u64 {
+        self.strategy.block(&self.problem).unwrap_or(1)
+    }
+
     /// Plays these trials on this thread. Each one's values depend only on the seed, its number and the cell.
     pub fn play(&self, trials: &[u64], observer: &mut dyn Observer) -> Result<()> {
-        if self.strategy.is_custom() && self.strategy.factory.is_none() {
+        if self.strategy.lacks_code() {
             let name = &self.cell.strategy_label.full;
             return Err(Error::Input(format!(
                 "`{name}` is a program's own strategy: only that program can run it"
@@ -93,6 +99,9 @@ impl<'a> Simulation<'a> {
     }
 
     fn play_mirrored(&self, trials: &[u64], observer: &mut dyn Observer) -> Result<()> {
+        if let size @ 2.. = self.block() {
+            return blocks::play(self, size, trials, observer);
+        }
         let mut groups = trials.chunks(self.width());
         if self.plan.takes(FastPath::UnevenLanes) {
             observer.took(FastPath::UnevenLanes);

@@ -2,6 +2,7 @@
 
 use super::{Purpose, StreamKey};
 use crate::simd::{Grid, InstructionSet, Ring, VECTOR};
+use std::sync::Arc;
 
 /// The shape of a group of trials, and the source of its streams.
 #[derive(Clone)]
@@ -11,6 +12,8 @@ pub struct Lanes {
     /// Lanes in a row. Those past `used` repeat the last trial, to fill a vector.
     pub width: usize,
     pub used: usize,
+    /// The number of the trial in each lane that is used.
+    pub trials: Arc<[u64]>,
     keys: Vec<StreamKey>,
 }
 
@@ -18,23 +21,27 @@ impl Lanes {
     pub fn new(set: InstructionSet, arms: usize, seed: u64, trials: &[u64]) -> Self {
         let (used, width) = (trials.len(), trials.len().next_multiple_of(VECTOR));
         let keys = (0..width).map(|lane| StreamKey::of_trial(seed, trials[lane.min(used - 1)])).collect();
-        Self { set, arms, width, used, keys }
+        Self { set, arms, width, used, trials: trials.into(), keys }
     }
 
     /// The same trials with streams of their own, one set for each `index`.
     pub fn branch(&self, index: u64) -> Self {
         // Complementing the index keeps branches apart from purposes.
-        Self { keys: self.keys.iter().map(|key| key.child(!index)).collect(), ..*self }
+        Self {
+            keys: self.keys.iter().map(|key| key.child(!index)).collect(),
+            trials: self.trials.clone(),
+            ..*self
+        }
     }
 
     /// The same trials with streams of their own, for a sampler that needs several.
     pub fn branch_for(&self, purpose: Purpose) -> Self {
-        Self { keys: self.keys(purpose).collect(), ..*self }
+        Self { keys: self.keys(purpose).collect(), trials: self.trials.clone(), ..*self }
     }
 
     /// The same trials with so many arms.
     pub fn with_arms(&self, arms: usize) -> Self {
-        Self { arms, keys: self.keys.clone(), ..*self }
+        Self { arms, ..self.clone() }
     }
 
     pub fn key(&self, lane: usize) -> StreamKey {

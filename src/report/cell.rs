@@ -3,7 +3,7 @@
 use super::statistics::{self, Estimate, MeanWithError};
 use crate::environment::Source;
 use crate::error::Result;
-use crate::results::{Folder, Table};
+use crate::results::{Run, Table};
 use crate::spec::{Cell, RankBy};
 use itertools::Itertools;
 use polars::prelude::{DataFrame, DataType};
@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 pub struct CellResult<'a> {
-    pub folder: &'a Folder,
+    pub run: &'a dyn Run,
     pub index: usize,
     pub cell: &'a Cell,
     /// The same for one strategy in every environment.
@@ -23,14 +23,14 @@ pub struct CellResult<'a> {
 }
 
 impl<'a> CellResult<'a> {
-    /// The folder's cells, in the spec's order.
-    pub fn read_all(folder: &'a Folder) -> Result<Vec<Self>> {
-        let (study, summary) = (folder.study(), Rc::new(folder.read(Table::Summary)?));
+    /// The run's cells, in the spec's order.
+    pub fn read_all(run: &'a dyn Run) -> Result<Vec<Self>> {
+        let (study, summary) = (run.study(), Rc::new(run.read(Table::Summary)?));
         let read = |(index, (cell, strategy_id))| {
             let number = |name| summary_number(&summary, index, name);
             let [mean, error] = ["regret_mean", "regret_se"].map(|name| number(name).unwrap_or(0.0));
             let mut result = Self {
-                folder,
+                run,
                 index,
                 cell,
                 strategy_id,
@@ -38,7 +38,7 @@ impl<'a> CellResult<'a> {
                 median_stop_round: number("stop_round_p50"),
                 summary: summary.clone(),
             };
-            if result.stops() && !folder.has_column("stop_round_p50") {
+            if result.stops() && !run.has_column("stop_round_p50") {
                 result.median_stop_round =
                     statistics::censored_median(&result.sorted("stop_round")?, study.trials);
             }
@@ -78,8 +78,8 @@ impl<'a> CellResult<'a> {
 
     /// A column of the summary, if it is not null and the folder has it with today's meaning.
     pub fn number(&self, name: &str) -> Option<f64> {
-        let column = self.folder.study().result_column(name);
-        summary_number(&self.summary, self.index, &column).filter(|_| self.folder.has_column(name))
+        let column = self.run.study().result_column(name);
+        summary_number(&self.summary, self.index, &column).filter(|_| self.run.has_column(name))
     }
 
     /// A mean in the summary, which is over this `share` of the trials, with the column of its standard error.
@@ -136,9 +136,9 @@ impl<'a> CellResult<'a> {
     pub fn columns<const N: usize>(&self, table: Table, names: [&str; N]) -> Result<[Vec<f64>; N]> {
         let mut columns = [const { Vec::new() }; N];
         for (values, name) in columns.iter_mut().zip(names) {
-            let name = &*self.folder.study().result_column(name);
+            let name = &*self.run.study().result_column(name);
             let column =
-                self.folder.read_column(table, self.index, name)?.column(name)?.cast(&DataType::Float64)?;
+                self.run.read_column(table, self.index, name)?.column(name)?.cast(&DataType::Float64)?;
             values.extend(column.f64()?.iter().map(|value| value.unwrap_or(f64::NAN)));
         }
         Ok(columns)
@@ -159,7 +159,7 @@ impl<'a> CellResult<'a> {
 
     /// Whether the two met the same luck, trial by trial, given that they met the same environment.
     pub fn pairs_with(&self, other: &Self) -> bool {
-        self.folder.study().seed == other.folder.study().seed
+        self.run.study().seed == other.run.study().seed
     }
 
     /// Each of the `others`' standing minus this one's.
@@ -175,7 +175,7 @@ impl<'a> CellResult<'a> {
             Ok(Estimate { margin: estimate.margin.filter(|_| self.inconclusive_log().is_none()), ..estimate })
         };
         // Neighbouring cells are stored together, and are quickest to read in that order.
-        let stored = others.iter().enumerate().sorted_by_key(|(_, other)| (other.folder.path(), other.index));
+        let stored = others.iter().enumerate().sorted_by_key(|(_, other)| (other.run.path(), other.index));
         let found = stored.map(|(place, other)| (place, difference(other)));
         found.sorted_by_key(|(place, _)| *place).map(|(_, difference)| difference).collect()
     }

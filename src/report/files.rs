@@ -3,7 +3,9 @@
 use super::drawing::Format;
 use super::page::draw;
 use crate::error::Result;
-use crate::results::{Completed, Folder, Lock};
+use crate::results::{Completed, Folder, Lock, Runner};
+use crate::spec::Study;
+use std::path::Path;
 
 /// Writes the folder's `report.html`, and its `figures/` in this format. A figure that you have edited is left
 /// as it is, and the new one is written beside it.
@@ -14,6 +16,13 @@ pub fn write(folder: &Folder, format: Format) -> Result<()> {
 /// Returns a note on each figure that was left as it is.
 pub fn write_with_notes(folder: &Folder, format: Format) -> Result<Vec<String>> {
     write_locked(folder, &folder.lock()?, &[format])
+}
+
+/// Runs the study into a results folder and writes its report, as `regret run` does.
+pub fn run_into(runner: &Runner, study: &Study, folder: impl AsRef<Path>) -> Result<Folder> {
+    let completed = runner.complete(study, folder.as_ref())?;
+    write_after_run(&completed)?.iter().for_each(|note| runner.listener.note(note));
+    Ok(completed.folder)
 }
 
 /// Draws the figures as SVG, and again in each other format that the run displaced.

@@ -2,6 +2,7 @@
 
 mod cell;
 mod chart;
+mod check;
 mod comparison;
 mod drawing;
 mod figures;
@@ -17,10 +18,12 @@ mod tables;
 mod text;
 mod words;
 
+pub use check::{cells, expectation};
 pub use comparison::{Comparison, ComparisonRow};
 pub use drawing::Format;
-pub use figures::beta_densities;
-pub use files::write;
+pub use figures::{Figure, beta_densities};
+pub use files::{run_into, write};
+pub use page::{page, preview};
 pub use solutions::solutions;
 pub use summary::summary;
 

@@ -4,7 +4,7 @@ use super::cell::CellResult;
 use super::statistics::{self, Estimate, RISK};
 use crate::environment::{Better, Environment, Family, Rewards};
 use crate::error::Result;
-use crate::results::Folder;
+use crate::results::Run;
 use crate::spec::{Cell, RankBy};
 use itertools::Itertools;
 
@@ -126,16 +126,16 @@ fn rates_differ(results: &[CellResult]) -> bool {
 }
 
 /// The folder's environments, in the spec's order.
-pub fn rankings(folder: &Folder) -> Result<Vec<Ranking<'_>>> {
-    let is_experiment = folder.study().cells.iter().any(|Cell { environment, strategy, .. }| {
+pub fn rankings(run: &dyn Run) -> Result<Vec<Ranking<'_>>> {
+    let is_experiment = run.study().cells.iter().any(|Cell { environment, strategy, .. }| {
         environment.batch > 1
             || environment.rounds_per_day.is_some()
             || environment.control.is_some()
             || strategy.stopping_rule().is_some_and(|rule| !rule.seeks_best_arm)
             || strategy.number("min_share").is_some()
     });
-    let by = folder.study().rank_by;
-    let groups = CellResult::read_all(folder)?.into_iter().chunk_by(|result| &result.cell.environment_label);
+    let by = run.study().rank_by;
+    let groups = CellResult::read_all(run)?.into_iter().chunk_by(|result| &result.cell.environment_label);
     Ok(groups.into_iter().map(|(_, results)| Ranking::new(results.collect(), by, is_experiment)).collect())
 }
 

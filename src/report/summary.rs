@@ -5,15 +5,15 @@ use super::text::{counted, printable, wrapped};
 use super::words::{left_out, plans, setting, stopping, verdict::verdict};
 use super::{measures, spaced, tables};
 use crate::error::Result;
-use crate::results::Folder;
+use crate::results::Run;
 use itertools::{Itertools, chain};
 
 const MOST_ENVIRONMENTS: usize = 20;
 const MOST_STRATEGIES: usize = 25;
 
 /// Ranks the strategies in each environment, and says whether the lead is beyond noise.
-pub fn summary(folder: &Folder) -> Result<String> {
-    let rankings = rankings(folder)?;
+pub fn summary(run: &dyn Run) -> Result<String> {
+    let rankings = rankings(run)?;
     let risk = risk_of_each_pair(&rankings);
     let shown = spaced(&rankings, MOST_ENVIRONMENTS);
     let mut blocks: Vec<_> = shown.into_iter().map(|ranking| environment(ranking, risk)).try_collect()?;

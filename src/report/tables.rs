@@ -50,7 +50,7 @@ pub fn with_regret(table: TextTable, ranking: &Ranking) -> TextTable {
     with_measures(with_rank(table, ranking), ranking, &measures::ranked(ranking))
         .column(regret.heading, regret.meaning, means)
         .column(
-            "95% interval",
+            if ranking.by == RankBy::Regret { "95% interval" } else { "regret's 95% interval" },
             "Where that mean would settle with endless trials, with 95% confidence. Single trials vary far \
              more.",
             intervals,

@@ -15,6 +15,8 @@ mod in_memory;
 mod measures;
 mod nulls;
 mod replay;
+#[cfg(feature = "polars")]
+mod run;
 mod runner;
 mod solve;
 mod tables;
@@ -33,4 +35,4 @@ pub use tables::{Columns, Table};
 pub(crate) use tables::{NO_INTEGER, Values};
 pub(crate) use work::Shard;
 #[cfg(feature = "polars")]
-pub use {folder::Folder, in_memory::Results};
+pub use {folder::Folder, in_memory::Results, run::Run};

@@ -6,7 +6,8 @@ use super::totals::{Rows, Totals, TotalsLayout, record};
 use crate::engine::Simulation;
 use crate::error::{Error, Result};
 use crate::simd::InstructionSet;
-use crate::spec::{Cell, Study};
+use crate::spec::{Cell, Spec, Study, with_label};
+use crate::strategy::Factory;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::borrow::Cow;
 use std::fmt;
@@ -25,6 +26,17 @@ pub struct Runner {
     pub(super) overwrite: bool,
     pub(super) save_every: Duration,
     pub(crate) listener: Listener,
+    policies: Policies,
+}
+
+/// Strategies of the caller's own, by their names.
+#[derive(Clone, Default)]
+struct Policies(Vec<(String, Factory)>);
+
+impl fmt::Debug for Policies {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_list().entries(self.0.iter().map(|(name, _)| name)).finish()
+    }
 }
 
 /// Whoever is waiting for a run.
@@ -98,7 +110,14 @@ impl Default for Runner {
     fn default() -> Self {
         let listener =
             Listener { on_progress: Arc::new(|_| ControlFlow::Continue(())), on_note: Arc::new(|_| ()) };
-        Self { threads: 0, set: None, overwrite: false, save_every: Duration::from_secs(5), listener }
+        Self {
+            threads: 0,
+            set: None,
+            overwrite: false,
+            save_every: Duration::from_secs(5),
+            listener,
+            policies: Policies::default(),
+        }
     }
 }
 
@@ -156,6 +175,23 @@ impl Runner {
     pub fn on_note(mut self, tell: impl Fn(&str) + Send + Sync + 'static) -> Self {
         self.listener.on_note = Arc::new(tell);
         self
+    }
+
+    /// Takes the spec's strategies of your own, to verify or replay a folder's cells of the same names. A folder holds
+    /// no code, so without this those cells cannot be played.
+    pub fn policies_of(self, spec: &Spec) -> Self {
+        Self { policies: Policies(spec.policies()), ..self }
+    }
+
+    /// Gives a stored study's cells their policies.
+    pub(super) fn supply_policies(&self, study: &mut Study) -> Result<()> {
+        for (name, factory) in &self.policies.0 {
+            let own = study.cells.iter_mut().filter(|cell| cell.strategy.is_custom()).collect();
+            for cell in with_label(own, "policy", Some(name), |cell| &cell.strategy_label.family)? {
+                cell.strategy.factory = Some(factory.clone());
+            }
+        }
+        Ok(())
     }
 
     /// Starts as many of the threads as the study leaves memory for.

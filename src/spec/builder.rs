@@ -5,7 +5,7 @@ use super::value::Attachment;
 use super::{Overrides, Section, Spec, Value, Written};
 use crate::error::{Error, Result, suggest};
 use crate::strategy::{
-    CUSTOM, FalliblePolicy, FastPath, PolicyError, PolicyGroup, Trials, Usage, VectorPolicy,
+    CUSTOM, Factory, FalliblePolicy, FastPath, PolicyError, PolicyGroup, Trials, Usage, VectorPolicy,
 };
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -116,6 +116,17 @@ impl Spec {
     ) -> Self {
         keys.attachment = Some(Attachment::Policy(Arc::new(move |trials| Ok(Box::new(make(trials)?)))));
         self.strategy(keys.set("kind", CUSTOM.name).set("name", name))
+    }
+
+    /// Its strategies of your own, by their names.
+    pub(crate) fn policies(&self) -> Vec<(String, Factory)> {
+        let policy = |value: &Value| match value.as_section()? {
+            keys @ Section { attachment: Some(Attachment::Policy(factory)), .. } => {
+                Some((keys.get("name")?.as_str()?.trim().to_owned(), factory.clone()))
+            }
+            _ => None,
+        };
+        self.keys().get("strategy").map_or(&[][..], Value::items).iter().filter_map(policy).collect()
     }
 
     /// Forces a fast path on or off, to check it or to time it. This may move seeded values, but not their

@@ -7,6 +7,7 @@ mod arm_choice;
 mod arms;
 mod builder;
 mod cells;
+mod choice;
 mod columns;
 mod conversions;
 mod environment;
@@ -23,6 +24,7 @@ mod sweep;
 mod traffic;
 mod value;
 
+pub use choice::with_label;
 pub use study::{Cell, Label, RankBy, Record, ScaledDefaults, Study};
 pub use value::{Section, Value};
 

@@ -160,7 +160,7 @@ fn trials(fields: &Fields, forced: Option<u64>) -> Checked<u64> {
 
 fn rank_by(node: Node) -> Checked<RankBy> {
     let word = node.word(&RankBy::ALL.map(RankBy::name))?;
-    Ok(RankBy::ALL.into_iter().find(|by| by.name() == word).unwrap_or_default())
+    Ok(word.parse().unwrap_or_default())
 }
 
 fn leap(node: Node) -> Checked<Usage> {

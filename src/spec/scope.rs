@@ -84,7 +84,12 @@ impl<'a> Scope<'a> {
             return Ok(value);
         }
         let hint = match source.literal() {
-            _ if bounds.most == 1.0 && value > 1.0 && value <= 100.0 => {
+            _ if (0.5..=1.0).contains(&bounds.most)
+                && bounds.allows(value / 100.0)
+                && !bounds.whole
+                && value > 1.0
+                && value <= 100.0 =>
+            {
                 format!("; if that is a percentage, write {}", expression::tidy(value / 100.0))
             }
             None if bounds.allows(value.round()) && bounds.whole => {

@@ -1,9 +1,8 @@
 //! A spec with every sweep spelt out and every default filled in.
 
 use crate::environment::Environment;
-use crate::error::{Error, Result, suggest};
+use crate::error::Error;
 use crate::strategy::{FastPath, Pace, Plan, Problem, Strategy, Usage};
-use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -72,6 +71,14 @@ pub enum RankBy {
     Error,
     /// The most power.
     Power,
+}
+
+impl std::str::FromStr for RankBy {
+    type Err = Error;
+
+    fn from_str(word: &str) -> Result<Self, Error> {
+        Ok(super::with_label(Self::ALL.into(), "measure", Some(&word.to_lowercase()), |by| by.name())?[0])
+    }
 }
 
 impl RankBy {
@@ -144,26 +151,14 @@ impl Study {
         self.trials
     }
 
+    /// The measure by which its strategies are ranked.
+    pub fn rank_by(&self) -> RankBy {
+        self.rank_by
+    }
+
     /// The cells, in the order of the summary's rows.
     pub fn cells(&self) -> &[Cell] {
         &self.cells
-    }
-
-    /// The number of the cell with these labels.
-    pub fn find_cell(&self, environment: &str, strategy: &str) -> Result<usize> {
-        let unknown = |what, given, known: Vec<&str>| {
-            Error::Input(format!("no {what} is called `{given}`: {}", suggest(given, &known)))
-        };
-        let there = || self.cells.iter().enumerate().filter(|(_, cell)| cell.environment() == environment);
-        if there().next().is_none() {
-            return Err(unknown(
-                "environment",
-                environment,
-                self.cells.iter().map(Cell::environment).dedup().collect(),
-            ));
-        }
-        let found = there().find(|(_, cell)| cell.strategy() == strategy).map(|(number, _)| number);
-        found.ok_or_else(|| unknown("strategy", strategy, there().map(|(_, cell)| cell.strategy()).collect()))
     }
 
     /// The name of a column of results. Where the study sweeps something of that name, `result_` comes before it.

@@ -27,7 +27,8 @@ pub use argmax::best_of;
 pub use fused::Kernel;
 pub use kind::{Build, Kind};
 pub use kinds::custom::{
-    Factory, FalliblePolicy, KIND as CUSTOM, Policy, PolicyError, PolicyGroup, Trials, VectorPolicy,
+    Block, Factory, FalliblePolicy, KIND as CUSTOM, Policy, PolicyError, PolicyGroup, TrialError, Trials,
+    VectorPolicy,
 };
 pub use kinds::formula::NAMES as FORMULA_NAMES;
 pub use kinds::{CATALOGUE, kind};

@@ -152,7 +152,8 @@ fn pays(path: FastPath, strategy: &Strategy, problem: &Problem) -> Option<bool> 
         }
         FastPath::StoppedTrials => {
             let has_totals = problem.totals.is_some_and(|totals| totals.most_rounds >= 4e12);
-            (strategy.stops() && has_totals && !problem.has_turnover).then_some(true)
+            (strategy.stops() && has_totals && !problem.has_turnover && strategy.block(problem).is_none())
+                .then_some(true)
         }
         FastPath::UnevenLanes => offered().filter(|_| problem.arrival == Arrival::AtRandom),
         // A fused round divides by each arm's count, so every arm must have been tried.

@@ -135,6 +135,11 @@ impl Strategy {
         self.kind == CUSTOM.name
     }
 
+    /// Whether it is a program's own, and was read back from a folder.
+    pub fn lacks_code(&self) -> bool {
+        self.is_custom() && self.factory.is_none()
+    }
+
     /// Each arm's Beta prior, in the user's numbers.
     pub fn priors(&self, arms: usize) -> Vec<[f64; 2]> {
         match self.settings.get("priors") {

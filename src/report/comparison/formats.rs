@@ -114,7 +114,7 @@ impl Comparison<'_> {
             ComparisonRow {
                 environment: escape(group.ranking.name),
                 strategy: escape(result.name()),
-                folder: escape(&result.folder.path().to_string_lossy()),
+                folder: escape(&result.run.path().to_string_lossy()),
                 rank: group.ranking.rank(result),
                 trials: result.regret.trials,
                 regret_mean: result.regret.mean,
@@ -145,7 +145,11 @@ impl Comparison<'_> {
     ) -> String {
         let blocks =
             self.groups.iter().map(|group| block(&self.heading(group), &group.notes(), self.table(group)));
-        let mut differences = self.groups.iter().flat_map(|group| group.differences.iter().flatten());
+        let mut differences = self
+            .groups
+            .iter()
+            .filter(|group| group.ranking.is_ranked())
+            .flat_map(|group| group.differences.iter().flatten());
         let method = differences.any(|difference| difference.margin.is_some()).then(|| {
             closing(&format!(
                 "The differences' intervals hold together with 95% confidence, allowing for {}. A verdict of \

@@ -9,7 +9,7 @@ use super::ranking::{Ranking, rankings, risk_of_each};
 use super::statistics::Estimate;
 use super::text::printable;
 use crate::error::{Error, Result, suggest};
-use crate::results::Folder;
+use crate::results::Run;
 use crate::spec::RankBy;
 use itertools::Itertools;
 use std::collections::HashMap;
@@ -33,12 +33,13 @@ struct ComparedRanking<'a> {
 impl<'a> Comparison<'a> {
     /// Measures each strategy against the one whose label is `baseline`, or else against the first in rank.
     /// Environments that are defined alike in different folders are compared as one. The first folder's `rank_by` ranks.
-    pub fn new(folders: &'a [Folder], baseline: Option<&str>) -> Result<Self> {
+    pub fn new(folders: &'a [impl Run], baseline: Option<&str>) -> Result<Self> {
         Self::by(folders.first().map(|folder| folder.study().rank_by).unwrap_or_default(), folders, baseline)
     }
 
     /// The same, by a measure of your choice.
-    pub fn by(measure: RankBy, folders: &'a [Folder], baseline: Option<&str>) -> Result<Self> {
+    pub fn by(measure: RankBy, folders: &'a [impl Run], baseline: Option<&str>) -> Result<Self> {
+        let folders = &Vec::from_iter(folders.iter().map(|run| run as &dyn Run));
         for folder in folders {
             let is_too_old =
                 matches!(measure, RankBy::Duration | RankBy::Power) && !folder.has_column("power");
@@ -83,21 +84,21 @@ impl<'a> Comparison<'a> {
 }
 
 fn qualified(result: &CellResult) -> String {
-    format!("{}: {}", result.folder.path().display(), result.name())
+    format!("{}: {}", result.run.path().display(), result.name())
 }
 
 /// The baseline's place. A bare label means the one in the first folder that has it.
-fn find(ranking: &Ranking, name: &str, folders: &[Folder]) -> Option<usize> {
+fn find(ranking: &Ranking, name: &str, folders: &[&dyn Run]) -> Option<usize> {
     let is_named = |result: &CellResult| result.name() == name || qualified(result) == name;
     let folder_place =
-        |result: &CellResult| folders.iter().position(|folder| std::ptr::eq(folder, result.folder));
+        |result: &CellResult| folders.iter().position(|&folder| std::ptr::addr_eq(folder, result.run));
     ranking.results.iter().positions(is_named).min_by_key(|&place| folder_place(&ranking.results[place]))
 }
 
 /// Joins the environments that are defined alike in different folders, whatever their names.
-fn merged(folders: &[Folder], by: RankBy) -> Result<Vec<Ranking<'_>>> {
+fn merged<'a>(folders: &[&'a dyn Run], by: RankBy) -> Result<Vec<Ranking<'a>>> {
     let (mut places, mut groups) = (HashMap::new(), Vec::<Vec<CellResult>>::new());
-    for folder in folders {
+    for &folder in folders {
         // One folder may hold the same environment under two names, and those stay apart.
         let mut copies = HashMap::new();
         for ranking in rankings(folder)? {

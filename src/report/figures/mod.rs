@@ -1,5 +1,6 @@
 //! Which charts a study gets, and what each one shows.
 
+mod choice;
 mod curves;
 mod densities;
 mod shares;
@@ -25,19 +26,25 @@ const FINE: f64 = 100.0;
 /// Enough for the many figures that each show one strategy.
 const COARSE: f64 = 40.0;
 
-/// A chart, and the name of its file.
+/// One of the figures of a report.
 pub struct Figure {
-    pub stem: String,
-    pub chart: Chart,
+    /// What it shows, such as `regret`.
+    name: String,
+    /// What tells it from the others of that name: a strategy, or a sweep's environment.
+    subject: String,
+    /// The name of its file.
+    pub(super) stem: String,
+    pub(super) chart: Chart,
 }
 
 impl Figure {
     /// `parts` must tell it from every other figure once they are reduced to letters and digits.
-    fn new(parts: &[&str], chart: Chart) -> Self {
-        Self { stem: parts.iter().map(|part| slug(part)).filter(|part| !part.is_empty()).join("-"), chart }
+    fn new(name: &str, subject: &str, parts: &[&str], chart: Chart) -> Self {
+        let stem = parts.iter().map(|part| slug(part)).filter(|part| !part.is_empty()).join("-");
+        Self { name: name.into(), subject: subject.into(), stem, chart }
     }
 
-    pub fn any_has(figures: &[Self], mark: Mark) -> bool {
+    pub(super) fn any_has(figures: &[Self], mark: Mark) -> bool {
         figures.iter().flat_map(|figure| &figure.chart.series).any(|series| series.mark == mark)
     }
 }
@@ -76,12 +83,15 @@ pub fn environment_figures(
     let drawn = drawn.map(|result| Styled { result, style: palette.style(result.strategy_id) }).collect_vec();
     // An environment with no name is labelled by its arms, which make a poor file name.
     let name = if ranking.name.starts_with('[') { "" } else { ranking.name };
-    let figure = |(kind, chart): (&str, Chart)| Figure::new(&[&place.to_string(), name, kind], chart);
+    let figure =
+        |(kind, chart): (&str, Chart)| Figure::new(kind, "", &[&place.to_string(), name, kind], chart);
     let in_days = |chart| in_days(chart, ranking.environment);
     let own_figure = |kind: &str, result: &CellResult, chart| {
-        figure((&format!("{kind} {} {}", result.strategy_id + 1, result.name()), in_days(chart)))
+        let parts =
+            [&place.to_string(), name, &format!("{kind} {} {}", result.strategy_id + 1, result.name())];
+        Figure::new(kind, result.name(), &parts, in_days(chart))
     };
-    let rounds = ranking.leader().folder.study().record.rounds(ranking.environment.horizon);
+    let rounds = ranking.leader().run.study().record.rounds(ranking.environment.horizon);
     let rounds = rounds.into_iter().map(|round| round as f64).collect_vec();
     let (mut figures, mut curves) = (EnvironmentFigures::default(), Vec::new());
     for &strategy in &drawn {

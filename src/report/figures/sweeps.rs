@@ -49,7 +49,9 @@ pub fn sweeps(rankings: &[Ranking], swept: &[String], palette: &mut Palette) -> 
                 let parts =
                     ["sweep", &(variable + 1).to_string(), name, &(place + 1).to_string(), measure.name];
                 let chart = chart(name, &drawn, measure, axis(&capitalized(measure.name)), palette);
-                sweeps.figures.extend(chart.map(|chart| Figure::new(&parts, chart)));
+                sweeps.figures.extend(chart.map(|chart| {
+                    Figure::new(&format!("{} against {name}", measure.name), &panel[0].panel, &parts, chart)
+                }));
             }
         }
     }

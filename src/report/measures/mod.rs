@@ -83,7 +83,19 @@ pub fn choices(ranking: &Ranking) -> Vec<ReportColumn> {
     let optimal = if ranking.leader().is_sequence() { ENDS_ON_TOP_COLUMN } else { OPTIMAL_AT_END };
     let mut columns = match ranking.is_experiment {
         true => {
-            vec![pick(ranking), DECIDES, plans::EQUIVALENT, FALSE_POSITIVES, TIME_TO_DECIDE, WINNERS_BIAS]
+            // With no last look, a mean time would depend on the horizon.
+            let has_ends =
+                ranking.results.iter().any(|result| result.cell.strategy.number("stop_by").is_some());
+            let time = if has_ends { plans::duration(ranking) } else { TIME_TO_DECIDE };
+            vec![
+                pick(ranking),
+                DECIDES,
+                plans::EQUIVALENT,
+                FALSE_POSITIVES,
+                plans::BETWEEN_EQUALS,
+                time,
+                WINNERS_BIAS,
+            ]
         }
         false if ranking.results.iter().any(CellResult::stops) => {
             vec![pick(ranking), plans::duration(ranking), plans::UNDECIDED]
@@ -131,7 +143,7 @@ const PICKS_BEST: ReportColumn = ReportColumn {
     meaning: "The share of trials whose pick has the best true mean in the last round, with its 95% \
         interval. The pick is the arm that the strategy stopped on or committed to. A trial that did \
         neither picks the best average of all its rewards, those still on their way included, or of the latest \
-        ones if the strategy forgets. Where some rewards never arrive, only those learnt count.",
+        ones if the strategy forgets. Where some rewards never arrive, only those learnt count. A last look picks by what it saw.",
     value: |result| rate(result, result.number("pick_correct_rate")?).filter(|_| result.arms_differ()),
 };
 

@@ -10,7 +10,7 @@ use crate::results::null_trials;
 
 /// What a product manager asks first.
 pub fn headlines(ranking: &Ranking) -> Vec<ReportColumn> {
-    vec![POWER, NULL_RATE, WRONG_WINNERS, duration(ranking), UNDECIDED, gain(ranking)]
+    vec![POWER, NULL_RATE, WRONG_WINNERS, duration(ranking), EQUIVALENT, FUTILE, UNDECIDED, gain(ranking)]
 }
 
 pub const POWER: ReportColumn = ReportColumn {
@@ -29,7 +29,7 @@ pub const NULL_RATE: ReportColumn = ReportColumn {
     value: |result| {
         let rate = Rate {
             share: result.number("null_rate")?,
-            trials: null_trials(result.folder.study(), result.cell)?,
+            trials: null_trials(result.run.study(), result.cell)?,
         };
         Some(Value { number: rate.share, interval: Some(rate.interval()), text: text::rate(rate) })
     },
@@ -57,6 +57,21 @@ pub const EQUIVALENT: ReportColumn = ReportColumn {
     value: |result| share(result, "equivalent_rate").filter(|value| value.number > 0.0),
 };
 
+const FUTILE: ReportColumn = ReportColumn {
+    heading: "futile",
+    name: "chance of futility",
+    meaning: "The trial stopped because it was likely that no variant beats the control by the margin.",
+    value: |result| share(result, "futile_rate").filter(|value| value.number > 0.0),
+};
+
+/// For a study with no control.
+pub const BETWEEN_EQUALS: ReportColumn = ReportColumn {
+    heading: "between equals",
+    meaning: "How often the strategy calls a winner where none is best. It is simulated twice: with every arm like the \
+        first, and with one like it and the others clearly worse. This is the higher rate.",
+    ..NULL_RATE
+};
+
 /// Each way in which a trial can end, but for those that none of a plan's did.
 pub const OUTCOMES: [ReportColumn; 5] = [
     ReportColumn {
@@ -72,12 +87,7 @@ pub const OUTCOMES: [ReportColumn; 5] = [
         value: |result| share(result, "control_rate").filter(|value| value.number > 0.0),
     },
     EQUIVALENT,
-    ReportColumn {
-        heading: "futile",
-        name: "chance of futility",
-        meaning: "It was likely that no variant beats the control by the margin.",
-        value: |result| share(result, "futile_rate").filter(|value| value.number > 0.0),
-    },
+    FUTILE,
     UNDECIDED,
 ];
 

@@ -7,8 +7,26 @@ mod report;
 pub use replay::replay_page;
 pub use report::draw;
 
+use super::chart::Size;
 use super::text::printable;
+use super::{Figure, Format, summary};
+use crate::error::Result;
+use crate::results::Run;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+/// The run's report, as the text of one HTML file.
+pub fn page(run: &dyn Run) -> Result<String> {
+    Ok(draw(run, &[])?.page)
+}
+
+/// The ranked summary and the main figure, as HTML to go inside another page.
+pub fn preview(run: &dyn Run) -> Result<String> {
+    let figure = Figure::main(run)?
+        .map(|figure| figure.chart.plot(Size::REPORT).drawing.file(Format::Svg))
+        .transpose()?;
+    let svg = String::from_utf8_lossy(figure.as_deref().unwrap_or_default());
+    Ok(html! { div { pre { (summary(run)?) } (PreEscaped(svg)) } }.into_string())
+}
 
 fn document(title: &str, body: Markup, script: &str) -> String {
     let page = html! {

@@ -10,7 +10,7 @@ use crate::report::ranking::{Ranking, rankings, risk_of_each_pair};
 use crate::report::spaced;
 use crate::report::text::{count, counted, printable};
 use crate::report::words::{left_out, setting, wins::wins};
-use crate::results::Folder;
+use crate::results::Run;
 use itertools::Itertools;
 use maud::{Markup, html};
 use std::collections::HashSet;
@@ -46,8 +46,8 @@ pub(super) struct PageState<'a> {
 }
 
 /// The folder's report, with each figure in each of the `formats`.
-pub fn draw(folder: &Folder, formats: &[Format]) -> Result<Drawn> {
-    let (study, rankings) = (folder.study(), rankings(folder)?);
+pub fn draw(run: &dyn Run, formats: &[Format]) -> Result<Drawn> {
+    let (study, rankings) = (run.study(), rankings(run)?);
     let mut palette = Palette::default();
     let sections = sections(&rankings, &mut palette)?;
     let Sweeps { figures: swept, notes } = sweeps(&rankings, &study.swept, &mut palette);
@@ -82,7 +82,7 @@ pub fn draw(folder: &Folder, formats: &[Format]) -> Result<Drawn> {
             (state.figures(&swept)?)
         }
         @for section in &sections { (section.html(&mut state, rankings.len() == 1)?) }
-        (reproduction(folder))
+        (reproduction(run))
         p #hidden hidden { span {} button type="button" { "Show all" } }
     };
     Ok(Drawn { page: document(&study.name, body, SCRIPT), figures: state.files })
@@ -91,7 +91,7 @@ pub fn draw(folder: &Folder, formats: &[Format]) -> Result<Drawn> {
 impl PageState<'_> {
     /// Lays out each figure once, for both the page and its files.
     pub fn figures(&mut self, figures: &[Figure]) -> Result<Markup> {
-        let mut show = |Figure { stem, chart }: &Figure| -> Result<Markup> {
+        let mut show = |Figure { stem, chart, .. }: &Figure| -> Result<Markup> {
             let plot = chart.plot(Size::REPORT);
             for &format in self.formats {
                 self.files.push((format!("{stem}.{}", format.extension()), plot.drawing.file(format)?));
@@ -155,21 +155,23 @@ fn answer(sections: &[EnvironmentChapter], environments: usize) -> Markup {
     }
 }
 
-fn reproduction(folder: &Folder) -> Markup {
-    let study = folder.study();
+fn reproduction(run: &dyn Run) -> Markup {
+    let study = run.study();
     html! {
         h2 #reproduce { "Reproduce it" }
-        p {
-            "In this report's folder, the first command runs the study again and compares every value. \
-             The second runs it into a new folder."
-            @if folder.other_engine().is_some() {
-                " Another release gave these results, so this one's values may differ."
+        @if let Some(folder) = run.folder() {
+            p {
+                "In this report's folder, the first command runs the study again and compares every value. \
+                 The second runs it into a new folder."
+                @if folder.other_engine().is_some() {
+                    " Another release gave these results, so this one's values may differ."
+                }
+                @if study.cells.iter().any(|cell| cell.strategy.is_custom()) {
+                    " A policy of your own can be run again only by a program that has it."
+                }
             }
-            @if study.cells.iter().any(|cell| cell.strategy.is_custom()) {
-                " A strategy written in Rust can be run again only by the program that defines it."
-            }
+            pre #commands { "regret verify .\nregret run manifest.json --out again" }
         }
-        pre #commands { "regret verify .\nregret run manifest.json --out again" }
         p { "The spec. The seed, trials and rounds given above are those that were run." }
         pre #spec { (study.text) }
         p.note { "Written by regret " (env!("CARGO_PKG_VERSION")) "." }

@@ -44,9 +44,9 @@ pub fn plan(ranking: &Ranking, result: &CellResult) -> String {
     let finding = match result.may_have_winner() {
         true => format!("has {} power, with {} false positives", share("power"), share("null_rate")),
         false => format!(
-            "ships a variant all the same in {} of trials; at worst it has {} false positives",
-            share("false_positive_rate"),
-            share("null_rate")
+            "has {} false positives, and here ships a variant in {} of trials",
+            share("null_rate"),
+            share("false_positive_rate")
         ),
     };
     let duration = time::duration(ranking.environment, result.number("duration_mean").unwrap_or(0.0));
@@ -85,17 +85,17 @@ pub fn unequal_rates(ranking: &Ranking) -> Option<String> {
     ranking.rates_differ.then(|| {
         format!(
             "The plans differ in how often they declare a winner where there is none ({rates}), {consequence}: a looser \
-             plan always looks quicker and more powerful. Give each the same `false_positives` to compare them."
+             plan always looks quicker and more powerful. To compare them, give each a stopping rule with the same `false_positives`."
         )
     })
 }
 
-/// The tests whose false positives are above their `alpha`, beyond noise.
+/// The tests and calibrated plans whose false positives are above their level, beyond noise.
 pub fn broken_promises(ranking: &Ranking) -> impl Iterator<Item = String> {
     let sentence = |result: &CellResult| {
-        let (study, strategy) = (result.folder.study(), &result.cell.strategy);
-        let alpha =
-            strategy.number("alpha").filter(|_| strategy.stopping_rule().is_some_and(|rule| rule.is_test))?;
+        let (study, strategy) = (result.run.study(), &result.cell.strategy);
+        let is_test = strategy.stopping_rule()?.is_test;
+        let alpha = strategy.number("alpha").filter(|_| is_test).or(strategy.false_positives())?;
         let rates = [
             Rate { share: result.number("null_rate")?, trials: null_trials(study, result.cell)? },
             Rate { share: result.number("false_positive_rate")?, trials: study.trials },

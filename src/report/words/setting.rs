@@ -100,7 +100,7 @@ pub fn scaled_defaults(ranking: &Ranking) -> Option<String> {
 
 /// What an earlier format of the folder cannot give.
 pub fn old_format(ranking: &Ranking) -> Option<String> {
-    (ranking.is_experiment && !ranking.leader().folder.has_column("pick_bias")).then(|| {
+    (ranking.is_experiment && !ranking.leader().run.has_column("pick_bias")).then(|| {
         "An earlier release wrote these results, so the winner's bias is left out, and so are false \
          positives where means are drawn or move. Run the spec again to have them."
             .into()

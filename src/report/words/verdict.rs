@@ -42,6 +42,7 @@ fn order(ranking: &Ranking, differences: &[Option<Estimate>]) -> String {
         tuning(ranking),
         picks(ranking).filter(|_| !ranking.has_control()),
         undecided(ranking),
+        without_rules(ranking),
     ];
     sentences.into_iter().flatten().join(" ")
 }
@@ -87,6 +88,13 @@ fn lead(ranking: &Ranking, second: &CellResult, by: Estimate) -> String {
     let unit = if matches!(ranking.by, RankBy::Error | RankBy::Power) { " percentage points" } else { "" };
     let size = plus_minus(ranking.in_units(Estimate { value: by.value.abs(), ..by }));
     format!("Its lead over {} is {size}{unit}{share}: {}.", second.name(), certainty(by))
+}
+
+fn without_rules(ranking: &Ranking) -> Option<String> {
+    let names =
+        listed(ranking.results.iter().filter(|result| !result.cell.has_outcomes()).map(CellResult::name));
+    (matches!(ranking.by, RankBy::Duration | RankBy::Power) && !names.is_empty())
+        .then(|| format!("A strategy with no stopping rule counts as undecided until the horizon: {names}."))
 }
 
 /// Giving up early also makes a plan quick.

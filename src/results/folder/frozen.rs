@@ -32,7 +32,7 @@ pub fn thaw(path: &Path) -> Result<Study> {
     if let Some(cell) = study.cells.iter().find(|cell| cell.strategy.is_custom()) {
         let (path, label) = (path.display(), &cell.strategy_label.full);
         return Err(Error::Input(format!(
-            "{path}: `{label}` is a strategy in Rust, which only its own program can run"
+            "{path}: `{label}` is a program's own policy, which only that program can run"
         )));
     }
     inputs::load(&mut study, path.parent().unwrap_or(path))?;

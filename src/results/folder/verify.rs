@@ -2,13 +2,13 @@
 
 use super::Folder;
 use crate::error::{At, Error, Result};
-use crate::results::Replay;
 use crate::results::budget::Destination;
 use crate::results::nulls::Wanted;
 use crate::results::runner::{Listener, Runner, Workers};
 use crate::results::tables::{Columns, Table, Values, trial_tables};
 use crate::results::totals::Rows;
 use crate::results::work::{Journal, Shard, Work};
+use crate::results::{Replay, Run};
 use crate::spec::Study;
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -24,7 +24,7 @@ const MOST_CELLS_NAMED: usize = 50;
 
 impl Runner {
     /// Runs a folder's study again and compares every value. Returns how many trials were played; a difference is
-    /// an error. Cells with a strategy of your own are skipped.
+    /// an error. Cells with a strategy of your own are skipped, unless [`Runner::policies_of`] gave it.
     pub fn verify(&self, folder: impl AsRef<Path>) -> Result<u64> {
         self.verify_trials(folder.as_ref(), None)
     }
@@ -45,12 +45,13 @@ impl Runner {
             listener.note("The tables match the manifest's hashes.");
         }
         let mut study = folder.runnable_study()?;
-        let custom = study.cells.iter().filter(|cell| cell.strategy.is_custom());
+        self.supply_policies(&mut study)?;
+        let custom = study.cells.iter().filter(|cell| cell.strategy.lacks_code());
         for label in custom.map(|cell| &cell.strategy_label.full).unique() {
-            listener.note(&format!("Skipped `{label}`: only its own program can run a strategy in Rust."));
+            listener.note(&format!("Skipped `{label}`: only a program that has this policy can run it."));
         }
-        let numbers = study.cells.iter().positions(|cell| !cell.strategy.is_custom()).collect_vec();
-        study.cells.retain(|cell| !cell.strategy.is_custom());
+        let numbers = study.cells.iter().positions(|cell| !cell.strategy.lacks_code()).collect_vec();
+        study.cells.retain(|cell| !cell.strategy.lacks_code());
 
         let workers = self.workers(&study, Destination::Folder)?;
         let wanted = if sample.is_some() { Wanted::Thresholds } else { Wanted::ThresholdsAndRates };
@@ -67,26 +68,36 @@ impl Runner {
     }
 }
 
-impl Folder {
-    /// One trial of a cell, to play again round by round. Cells count from 0, in the order of the summary.
+impl Runner {
+    /// One trial of a finished run, to play again round by round. Cells count from 0, in the order of the summary.
     ///
-    /// A cell from an earlier engine is refused if its values have moved.
-    pub fn replay(&self, cell: usize, trial: u64) -> Result<Replay> {
-        let mut study = self.runnable_study()?;
+    /// A folder's cell is refused if its values have moved: in a later engine, or with another version of a policy.
+    pub fn replay(&self, run: &dyn Run, cell: usize, trial: u64) -> Result<Replay> {
+        let mut study = run.folder().map_or_else(|| Ok(run.study().clone()), Folder::runnable_study)?;
+        self.supply_policies(&mut study)?;
         // The summary has the threshold, which saves calibrating it again.
         if let Some(calibrated) =
             study.cells.get_mut(cell).filter(|cell| cell.strategy.false_positives().is_some())
         {
-            let summary = self.read_within(Table::Summary, cell, 0..1)?;
-            let thresholds =
-                summary.floats(&self.study().result_column("stop_threshold")).unwrap_or_default();
-            thresholds.iter().for_each(|&threshold| calibrated.strategy.calibrate(threshold));
+            let name = &*run.study().result_column("stop_threshold");
+            let threshold = run.read_column(Table::Summary, cell, name)?.column(name)?.f64()?.get(0);
+            threshold.into_iter().for_each(|threshold| calibrated.strategy.calibrate(threshold));
         }
         let replay = Replay::new(study, cell, trial)?;
-        if self.other_engine().is_some() {
-            self.refuse_if_moved(replay.study(), cell, trial)?;
+        if let Some(folder) = run
+            .folder()
+            .filter(|folder| folder.other_engine().is_some() || replay.cell().strategy.is_custom())
+        {
+            folder.refuse_if_moved(replay.study(), cell, trial)?;
         }
         Ok(replay)
+    }
+}
+
+impl Folder {
+    /// As [`Runner::replay`].
+    pub fn replay(&self, cell: usize, trial: u64) -> Result<Replay> {
+        Runner::new().replay(self, cell, trial)
     }
 
     /// `study` has that one cell alone.

@@ -79,9 +79,11 @@ impl NullStudy {
         let (rounds, abandoned) = (&AtomicU64::new(0), &AtomicBool::new(false));
         let all_rounds = (self.cells.len() as u64 * self.trials) as f64 * self.cells[0].horizon() as f64;
         let play = |null: usize| {
-            let starts = (0..self.trials).step_by(MAX_WIDTH).collect_vec();
+            let together = MAX_WIDTH
+                .next_multiple_of(Simulation::new(study, &self.cells[null], workers.set).block() as usize);
+            let starts = (0..self.trials).step_by(together).collect_vec();
             let groups = starts.into_par_iter().with_max_len(1).map(|start| {
-                self.play_some(study, workers, null, (start..self.trials).take(MAX_WIDTH), &mut |more| {
+                self.play_some(study, workers, null, (start..self.trials).take(together), &mut |more| {
                     rounds.fetch_add(more, Relaxed);
                     if abandoned.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
                 })

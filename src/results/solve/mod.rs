@@ -8,7 +8,7 @@ use super::runner::Runner;
 use super::tables::{Columns, Table};
 use super::work::{Shard, Work};
 use crate::error::{Error, Result, suggest};
-use crate::expression::number_text;
+use crate::expression::{Bounds, number_text};
 use crate::spec::{Record, Spec, Study};
 use itertools::Itertools;
 use search::{Reading, Search};
@@ -96,7 +96,14 @@ impl Runner {
                 "the range must be two numbers with the lower first, and the target a number".into(),
             ));
         }
+        if (goal.measure == "power" || goal.measure.ends_with("_rate")) && !Bounds::SHARE.allows(goal.target)
+        {
+            return Err(Error::Input(format!("`{}` is from 0 to 1: for 80%, write 0.8", goal.measure)));
+        }
         let first = goal.study_at(spec, low)?;
+        if first.cells.iter().any(|cell| cell.strategy.false_positives().is_some()) {
+            self.listener.note("A threshold is calibrated for each value that changes its plan's nulls.");
+        }
         goal.study_at(spec, high)?;
         // No round number of anything is a multiple of this.
         let is_whole = goal.study_at(spec, low + (high - low) / std::f64::consts::PI).is_err();

@@ -21,7 +21,11 @@ pub fn record(
     // the trials are played one group at a time.
     let compresses = layout.compresses(trials.len() as u64);
     let (mut all, mut all_rows) = (Totals::default(), Rows::default());
-    for trials in trials.chunks(if compresses { simulation.width() } else { trials.len() }) {
+    for trials in trials.chunks(if compresses {
+        simulation.width().max(simulation.block() as usize)
+    } else {
+        trials.len()
+    }) {
         let segments = layout.rounds.len().div_ceil(layout.segment_rounds());
         let totals = Totals {
             curve: vec![Segment::Plain(CurveTotals::default()); segments],

@@ -59,7 +59,8 @@ pub fn cut(trials: Range<u64>, size: u64) -> impl Iterator<Item = Range<u64>> + 
 }
 
 pub fn block_size(study: &Study, cell: &Cell, set: InstructionSet) -> u64 {
-    (BLOCK_EFFORT / effort(study, cell, set)).clamp(LANES, LARGEST_BLOCK) / LANES * LANES
+    let size = (BLOCK_EFFORT / effort(study, cell, set)).clamp(LANES, LARGEST_BLOCK) / LANES * LANES;
+    size.next_multiple_of(Simulation::new(study, cell, set).block())
 }
 
 pub fn blocks(study: &Study, cell: &Cell, set: InstructionSet) -> impl Iterator<Item = Range<u64>> + use<> {
@@ -81,14 +82,14 @@ impl Work<'_> {
         let parts = (TASKS_PER_THREAD * (threads as u64 - 1)).div_ceil(missing.len().max(1) as u64).max(1);
         let split = |(cell, trials): (usize, Range<u64>)| {
             let count = trials.end - trials.start;
-            let skips_rounds = Simulation::new(study, &study.cells[cell], set).skips_rounds();
+            let simulation = Simulation::new(study, &study.cells[cell], set);
             // Lanes are left empty only where a thread would otherwise be idle.
             let size = match count.div_ceil(threads_each) {
                 LANES.. => count.div_ceil(parts).next_multiple_of(LANES),
-                few if skips_rounds => few,
+                few if simulation.skips_rounds() => few,
                 few => few.next_multiple_of(VECTOR as u64),
             };
-            cut(trials, size).map(move |trials| Task { cell, trials })
+            cut(trials, size.next_multiple_of(simulation.block())).map(move |trials| Task { cell, trials })
         };
         missing.into_iter().flat_map(split).collect()
     }

@@ -13,7 +13,7 @@ const TOTALS_VERSION: u32 = 2;
 pub struct CellHash([u8; 32]);
 
 impl CellHash {
-    /// A user's own Rust strategy has none, since its code may have changed.
+    /// A user's own policy has none, since its code may have changed.
     pub fn of(study: &Study, cell: &Cell) -> Option<Self> {
         let rounds = study.record.rounds(cell.environment.horizon);
         let format =

@@ -64,12 +64,14 @@ impl Work<'_> {
         listener: &Listener,
     ) -> Result<()> {
         loop {
-            match receiver.recv_timeout(TICK) {
-                Ok(played) => self.hold(played?),
-                Err(RecvTimeoutError::Timeout) => {}
+            let played = match receiver.recv_timeout(TICK) {
+                Ok(played) => played.map(|played| self.hold(played)),
+                Err(RecvTimeoutError::Timeout) => Ok(()),
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
-            }
-            let carry_on = listener.progress(shared.progress.load(Relaxed) as f64 / ALL_PROGRESS);
+            };
+            let carry_on =
+                played.and_then(|()| listener.progress(shared.progress.load(Relaxed) as f64 / ALL_PROGRESS));
+            // A run that ends early first saves the trials that it has finished.
             let is_due = |journal: &&mut Journal| carry_on.is_err() || journal.is_due(self.held_bytes);
             if let Some(journal) = journal.as_deref_mut().filter(is_due) {
                 self.save(journal)?;

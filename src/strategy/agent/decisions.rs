@@ -56,10 +56,15 @@ impl<'a, R: Rule + ?Sized> Agent<'a, R> {
         std::mem::take(&mut self.decided) & first_lanes(self.lanes.used)
     }
 
-    /// Whether a look has ended every trial for good.
+    /// The lanes that no look has ended.
+    pub fn running(&self) -> Mask {
+        self.statistics.running
+    }
+
+    /// Whether there are none, and the rule need not be asked again.
     #[inline]
     pub fn has_stopped(&self) -> bool {
-        self.statistics.running == 0 && !self.problem.has_turnover
+        self.statistics.running == 0 && self.can_rest
     }
 
     pub fn decision(&self, lane: usize) -> Option<Decision> {

@@ -44,6 +44,8 @@ pub struct Agent<'a, R: ?Sized = dyn Rule> {
     shares: Option<FixedShares>,
     looks: Option<Looks<'a>>,
     reads: Reads,
+    /// Whether the rule can be left once its trials stop. They may start again, or share it with other groups.
+    can_rest: bool,
     /// The arms that can be pulled.
     present: Vec<u32>,
     /// Those of them that the rule chooses among: they are not dropped, and have no fixed share.
@@ -119,6 +121,7 @@ impl<'a, R: Rule + ?Sized> Agent<'a, R> {
             shares: FixedShares::new(setup),
             looks: Looks::new(setup, strategy, problem),
             reads: strategy.record().reads,
+            can_rest: !problem.has_turnover && strategy.block(problem).is_none_or(|block| block == 1),
             present: all.clone(),
             free: all,
             committed_after: 0,

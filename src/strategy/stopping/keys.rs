@@ -116,10 +116,10 @@ pub fn complete(strategy: &mut Strategy, problem: &Problem) -> Result<(), Settin
     imply_rule(strategy);
     let Some(rule) = strategy.stopping_rule() else {
         let Some(Parameter { name, .. }) = keys().find(|key| strategy.has(key.name)) else { return Ok(()) };
-        let needed = if *name == ALPHA.name {
-            "a test, as in `stop_rule = \"z-test\"`"
-        } else {
-            "`stop_at` or `stop_rule`"
+        let needed = match problem.control {
+            _ if *name != ALPHA.name => "`stop_at` or `stop_rule`",
+            Some(_) => "a test, as in `stop_rule = \"z-test\"`",
+            None => "`stop_rule = \"chernoff\"`, or a control and a test",
         };
         return SettingError::at(name, format!("`{name}` means nothing without {needed}"));
     };

@@ -132,13 +132,7 @@ mod tests {
             }
             let draws: Vec<_> = (0..DRAWS)
                 .map(|_| {
-                    Times { delay, batch, last_look: None }.split(
-                        stream,
-                        blocks,
-                        span.clone(),
-                        2,
-                        &mut in_turn,
-                    )
+                    Times { delay, batch, last_look: None }.split(stream, blocks, span.clone(), 2, in_turn)
                 })
                 .collect();
             let by = |due: u64, round: u64| {

@@ -1,6 +1,11 @@
 //! A user's own strategy, in plain Rust.
 
+mod block;
+
+pub use block::Block;
+
 use super::prelude::*;
+use crate::environment::Arrival;
 use crate::random::Stream;
 use crate::simd::Mask;
 use crate::strategy::LaneError;
@@ -45,7 +50,7 @@ pub trait FalliblePolicy: Send {
 /// Your own strategy, for many trials at once. Each slice has an entry for each trial.
 ///
 /// Which trials share a policy depends on the threads. To stay reproducible, a trial's choices must depend
-/// only on its own rewards and its own stream.
+/// only on its own rewards and its own stream. With the key `block`, they may depend on the others' too.
 pub trait VectorPolicy: Send {
     /// Sets the arm that each trial pulls next.
     fn choose(&mut self, arms: &mut [usize]) -> Result<(), PolicyError>;
@@ -66,6 +71,8 @@ pub struct Trials {
     pub arms: usize,
     /// The rounds in a trial.
     pub horizon: u64,
+    /// Each trial's number.
+    pub numbers: Vec<u64>,
     /// Each trial's own random stream.
     pub streams: Vec<Stream>,
 }
@@ -91,16 +98,27 @@ impl<P: Policy> FalliblePolicy for P {
 /// A policy for each trial of a group.
 pub struct PolicyGroup<P>(Vec<(P, Stream)>);
 
-/// The error of one trial's policy, so that the message can name the trial.
+/// An error of a [`VectorPolicy`] that is about one of its trials, so that the message can name that trial.
 #[derive(Debug, thiserror::Error)]
 #[error("{reason}")]
-struct InLane {
-    lane: usize,
-    reason: PolicyError,
+pub struct TrialError {
+    /// The trial's place in the policy's slices.
+    pub place: usize,
+    /// What went wrong.
+    pub reason: PolicyError,
+}
+
+impl From<PolicyError> for LaneError {
+    fn from(error: PolicyError) -> Self {
+        match error.downcast::<TrialError>() {
+            Ok(error) => Self { lane: Some(error.place), reason: error.reason },
+            Err(reason) => Self { lane: None, reason },
+        }
+    }
 }
 
 impl<P> PolicyGroup<P> {
-    pub fn new(Trials { arms, horizon, streams }: Trials, make: impl Fn(usize, u64) -> P) -> Self {
+    pub fn new(Trials { arms, horizon, streams, .. }: Trials, make: impl Fn(usize, u64) -> P) -> Self {
         Self(streams.into_iter().map(|stream| (make(arms, horizon), stream)).collect())
     }
 }
@@ -108,27 +126,43 @@ impl<P> PolicyGroup<P> {
 impl<P: FalliblePolicy> VectorPolicy for PolicyGroup<P> {
     fn choose(&mut self, arms: &mut [usize]) -> Result<(), PolicyError> {
         for (lane, (arm, (policy, stream))) in izip!(arms, &mut self.0).enumerate() {
-            *arm = policy.try_choose(stream).map_err(|reason| InLane { lane, reason })?;
+            *arm = policy.try_choose(stream).map_err(|reason| TrialError { place: lane, reason })?;
         }
         Ok(())
     }
 
     fn learn(&mut self, arms: &[usize], rewards: &[f64]) -> Result<(), PolicyError> {
         for (lane, ((policy, _), &arm, &reward)) in izip!(&mut self.0, arms, rewards).enumerate() {
-            policy.try_learn(arm, reward).map_err(|reason| InLane { lane, reason })?;
+            policy.try_learn(arm, reward).map_err(|reason| TrialError { place: lane, reason })?;
         }
         Ok(())
     }
 
     fn set_present(&mut self, arms: &[usize]) -> Result<(), PolicyError> {
         for (lane, (policy, _)) in self.0.iter_mut().enumerate() {
-            policy.try_set_present(arms).map_err(|reason| InLane { lane, reason })?;
+            policy.try_set_present(arms).map_err(|reason| TrialError { place: lane, reason })?;
         }
         Ok(())
     }
 }
 
+const BLOCK: Parameter = Parameter::number(
+    "block",
+    Bounds::whole(1.0, 65_536.0),
+    Unset("none"),
+    "Each policy then has this many consecutive trials, from a multiple of it, however the study is run.",
+);
+
+impl Strategy {
+    /// The trials that one policy must play together. It is 1 where trials do not learn, or lose arms, in step.
+    pub fn block(&self, problem: &Problem) -> Option<u64> {
+        let is_in_step = problem.arrival != Arrival::AtRandom && !self.drops_arms();
+        self.number(BLOCK.name).map(|block| if is_in_step { block as u64 } else { 1 })
+    }
+}
+
 pub static KIND: Kind = Kind {
+    parameters: &[BLOCK],
     rule: "the arm that the program's own code chooses",
     warm_up: 0.0,
     reads: Reads::Rewards,
@@ -146,7 +180,12 @@ struct Custom {
 fn build(&Setup { strategy, problem, lanes, .. }: &Setup) -> Box<dyn Rule> {
     let factory = strategy.factory.as_ref().expect("the engine refuses a custom strategy with no code");
     let streams = lanes.keys(Purpose::Draws).take(lanes.used).map(|key| key.stream()).collect();
-    let (policy, error) = match factory(Trials { arms: problem.arms, horizon: problem.horizon, streams }) {
+    let (policy, error) = match factory(Trials {
+        arms: problem.arms,
+        horizon: problem.horizon,
+        numbers: lanes.trials.to_vec(),
+        streams,
+    }) {
         Ok(policy) => (Some(policy), None),
         Err(error) => (None, Some(error)),
     };
@@ -176,7 +215,7 @@ impl Rule for Custom {
                     format!("it chose arm {arm}, which is absent: `set_present` gives the arms that are not")
                 }
             };
-            return self.call(|_, _| Err(InLane { lane, reason: reason.into() }.into()));
+            return self.call(|_, _| Err(TrialError { place: lane, reason: reason.into() }.into()));
         }
         // Spare lanes repeat the last trial.
         let last = self.arms[self.arms.len() - 1];
@@ -200,9 +239,7 @@ impl Rule for Custom {
     }
 
     fn error(&mut self, _: &RoundState, _: Mask) -> Option<LaneError> {
-        Some(match self.error.take()?.downcast::<InLane>() {
-            Ok(error) => LaneError { lane: Some(error.lane), reason: error.reason },
-            Err(reason) => LaneError { lane: None, reason },
-        })
+        let (error, used) = (LaneError::from(self.error.take()?), self.arms.len());
+        Some(LaneError { lane: error.lane.filter(|&lane| lane < used), ..error })
     }
 }
