@@ -97,7 +97,7 @@ fn a_strategy_in_rust_is_never_reused_and_verify_skips_it() {
     assert_eq!(sandbox.list("out/earlier"), ["1"]);
     let ran = sandbox.ok("verify out");
     assert!(ran.stderr.contains("Skipped `mine`") && ran.stdout.contains("9 trials"), "{ran:?}");
-    sandbox.fails("run out/manifest.json", 2, "only its own program");
+    sandbox.fails("run out/manifest.json", 2, "only that program");
 }
 
 #[test]

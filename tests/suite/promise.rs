@@ -6,7 +6,7 @@ use regret::polars::prelude::DataFrame;
 use regret::{InstructionSet, Results, Runner, Spec};
 
 /// None of them uses the horizon, but for `moss`.
-const STRATEGIES: [&str; 28] = [
+const STRATEGIES: &[&str] = &[
     "kind = 'thompson'",
     "kind = 'epsilon-greedy'",
     "kind = 'ucb1'",
@@ -34,6 +34,8 @@ const STRATEGIES: [&str; 28] = [
     "kind = 'track-and-stop', alpha = 0.9, stop_by = 40, wait = 5",
     "kind = 'lucb', drop_below = 0.1, stop_every = 15, stop_by = 40, wait = 5",
     "kind = 'softmax', min_share = 0.02, min_share_by = 'clipping'",
+    "kind = 'successive-rejects'",
+    "kind = 'sequential-halving'",
     "kind = 'moss'",
 ];
 

@@ -96,8 +96,8 @@ fn custom_cells_are_named_and_skipped() {
         .custom("mine", |_, _| First);
     Runner::new().run_into(&spec, sandbox.path("out")).unwrap();
     let ran = sandbox.ok("replay out --trial 0");
-    assert!(rows(&ran.stdout).len() == 5 && ran.stderr.contains("`mine` is a custom"), "{ran:?}");
-    sandbox.fails("replay out --trial 0 --strategy mine", 2, "`mine` is a custom");
+    assert!(rows(&ran.stdout).len() == 5 && ran.stderr.contains("`mine` is a program's"), "{ran:?}");
+    sandbox.fails("replay out --trial 0 --strategy mine", 2, "`mine` is a program's");
     sandbox.ok("report out");
 }
 
