@@ -1,13 +1,16 @@
 from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, final
 
+__all__ = ["VERSION", "Frame", "Run", "Runner", "Spec", "command", "compare"]
 VERSION: str
 
+@final
 class Frame:
     def __arrow_c_stream__(self, requested_schema: object | None = None) -> object: ...
 
+@final
 class Spec:
     @property
     def has_policies(self) -> bool: ...
@@ -25,6 +28,7 @@ class Spec:
         self, name: str, keys: dict[str, Any], make: Callable[..., object], is_vector: bool
     ) -> None: ...
 
+@final
 class Run:
     @staticmethod
     def open(path: str | PathLike[str]) -> Run: ...
@@ -39,6 +43,7 @@ class Run:
     def figure_names(self, environment: str | None) -> list[str]: ...
     def figure(self, name: str, environment: str | None, strategy: str | None) -> str: ...
 
+@final
 class Runner:
     def __new__(cls, spec: Spec, threads: int, overwrite: bool, listener: object) -> Runner: ...
     def run(self, folder: str | PathLike[str] | None) -> tuple[Run, list[str]]: ...

@@ -58,7 +58,11 @@ impl Runner {
         // A note that cannot be shown is no reason to lose the run.
         let on_note =
             move |note: &str| Python::attach(|py| drop(for_notes.call_method1(py, "note", (note,))));
-        let runner = regret::Runner::new().threads(threads).overwrite(overwrite).policies_of(&spec.spec);
+        let mut runner = regret::Runner::new().threads(threads).overwrite(overwrite).policies_of(&spec.spec);
+        if spec.has_policies {
+            // Otherwise each call of a policy would make a thread state, and free it again.
+            runner = runner.around_trials(|play| Python::attach(|py| py.detach(play)));
+        }
         Self { spec: spec.spec.clone(), runner: runner.on_progress(on_progress).on_note(on_note), raised }
     }
 

@@ -40,7 +40,7 @@ pub struct RunEstimate {
 }
 
 /// Takes the number of rounds just played.
-type Progress<'a> = &'a mut dyn FnMut(u64) -> Result<()>;
+type Progress<'a> = &'a mut (dyn FnMut(u64) -> Result<()> + Send);
 
 struct Timing {
     seconds_per_trial: f64,

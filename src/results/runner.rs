@@ -27,7 +27,11 @@ pub struct Runner {
     pub(super) save_every: Duration,
     pub(crate) listener: Listener,
     policies: Policies,
+    around_trials: Wrapper,
 }
+
+/// It must call the work that it is given, once.
+type Wrapper = fn(&mut (dyn FnMut() + Send));
 
 /// Strategies of the caller's own, by their names.
 #[derive(Clone, Default)]
@@ -80,6 +84,7 @@ pub struct Workers {
     pub pool: ThreadPool,
     pub set: InstructionSet,
     pub budget: Budget,
+    around_trials: Wrapper,
 }
 
 impl Workers {
@@ -99,10 +104,12 @@ impl Workers {
         study: &Study,
         cell: &Cell,
         trials: &[u64],
-        progress: &mut dyn FnMut(u64) -> Result<()>,
+        progress: &mut (dyn FnMut(u64) -> Result<()> + Send),
     ) -> Result<(Totals, Rows)> {
         let simulation = Simulation::new(study, cell, self.set).within(self.budget.group_bytes);
-        record(&simulation, &TotalsLayout::new(study, cell), trials, progress)
+        let (layout, mut recorded) = (TotalsLayout::new(study, cell), Err(Error::Cancelled));
+        (self.around_trials)(&mut || recorded = record(&simulation, &layout, trials, progress));
+        recorded
     }
 }
 
@@ -117,6 +124,7 @@ impl Default for Runner {
             save_every: Duration::from_secs(5),
             listener,
             policies: Policies::default(),
+            around_trials: |play| play(),
         }
     }
 }
@@ -183,6 +191,12 @@ impl Runner {
         Self { policies: Policies(spec.policies()), ..self }
     }
 
+    /// Each thread plays each block of trials inside `wrapper`, which must call the work that it is given. It is for
+    /// policies in another language, whose interpreter needs a state for the thread.
+    pub fn around_trials(self, wrapper: fn(&mut (dyn FnMut() + Send))) -> Self {
+        Self { around_trials: wrapper, ..self }
+    }
+
     /// Gives a stored study's cells their policies.
     pub(super) fn supply_policies(&self, study: &mut Study) -> Result<()> {
         for (name, factory) in &self.policies.0 {
@@ -210,6 +224,6 @@ impl Runner {
         let pool = start(self.threads)?;
         let budget = Budget::fit(study, destination, pool.current_num_threads(), set)?;
         let pool = if budget.threads < pool.current_num_threads() { start(budget.threads)? } else { pool };
-        Ok(Workers { pool, set, budget })
+        Ok(Workers { pool, set, budget, around_trials: self.around_trials })
     }
 }
