@@ -10,7 +10,7 @@
 from ._errors import Error, InputError, PolicyError
 from ._native import VERSION as __version__
 from ._policy import Policy, VectorPolicy
-from ._results import Results, compare, open, replay, verify
+from ._results import Results, compare, open, replay, table, verify
 from ._studies import Check, check, run, solve
 
 __all__ = [
@@ -28,5 +28,6 @@ __all__ = [
     "replay",
     "run",
     "solve",
+    "table",
     "verify",
 ]

@@ -4,21 +4,24 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import polars as pl
 
 from . import _native
 from ._errors import InputError
 from ._progress import runner
-from ._spec import Policies, native, whole
+from ._spec import Policies, native, options, whole
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Format = Literal["table", "csv", "json", "markdown", "latex"]
+Names = str | Sequence[str] | None
+Reduce = Literal["mean", "max"] | None
 
 
 class Results:
@@ -95,6 +98,24 @@ class Results:
         from ._plot import draw
 
         return draw(json.loads(self._run.figure(figure, environment, strategy)), ax)
+
+    def save_plot(self, figure: str, path: str | os.PathLike[str], **style: Any) -> None:
+        """Draws a figure for a paper into a .pdf, .svg or .png file, as `regret plot` does.
+
+        `style` takes that command's options, as in `size=(3.25, 2.2), x_scale="log", band="quartiles"`. The lists
+        `environments` and `strategies` stand for its repeated flags.
+        """
+        self._run.save_plot(figure, options(**style), path)
+
+    def across(
+        self, over: Names, reduce: Reduce = None, *, environments: Names = None, strategies: Names = None
+    ) -> pl.DataFrame:
+        """Each strategy's curve of `regret`, from `regret_low` to `regret_high`, over several environments.
+
+        It is the mean, or with `reduce="max"` the worst case, of those that differ only in the variables `over`.
+        """
+        selection = options(over=over, reduce=reduce, environments=environments, strategies=strategies)
+        return pl.DataFrame(self._run.across(json.dumps(json.loads(selection)["selection"])))
 
     def report(self, path: str | os.PathLike[str] | None = None) -> str:
         """Returns the report as HTML, and with a `path` also writes it there. A folder has one already."""
@@ -200,4 +221,25 @@ def compare(
     if not results:
         raise InputError("give at least one set of results to compare")
     text = _native.compare([_opened(each)._run for each in results], baseline, by, format or "json")
+    return text if format else pl.DataFrame(json.loads(text), infer_schema_length=None)
+
+
+@overload
+def table(*results: Results | str | os.PathLike[str], format: None = None, **choices: Any) -> pl.DataFrame: ...
+@overload
+def table(*results: Results | str | os.PathLike[str], format: Format, **choices: Any) -> str: ...
+def table(
+    *results: Results | str | os.PathLike[str], format: Format | None = None, **choices: Any
+) -> pl.DataFrame | str:
+    """A paper's table of environments by strategies, as a frame with a row for each number.
+
+    Args:
+        results: One or more, or the paths of their folders.
+        format: Gives the text of `regret table` in place of a frame.
+        choices: That command's options: `at`, `value`, `over`, `reduce` and `transpose`, and the lists
+            `environments` and `strategies`.
+    """
+    if (at := choices.get("at")) is not None:
+        choices["at"] = [whole("at", round) for round in (at if isinstance(at, Iterable) else [at])]
+    text = _native.table([_opened(each)._run for each in results], options(**choices), format or "json")
     return text if format else pl.DataFrame(json.loads(text), infer_schema_length=None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import numbers
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -41,6 +42,17 @@ def whole(name: str, number: Any) -> int | None:
     ):
         return None if number is None else min(int(number), 2**64 - 1)  # type: ignore[call-overload]
     raise InputError(f"`{name}` must be a whole number that is not negative, not {number!r}")
+
+
+def options(**keys: Any) -> str:
+    """The options of a table or a figure as JSON, with the selection's among them."""
+    selection = {key: keys.pop(key, None) for key in ("environments", "strategies", "over")}
+    selection = {key: [names] if isinstance(names, str) else names for key, names in selection.items()}
+    selection["reduce"] = keys.pop("reduce", None)
+    try:
+        return json.dumps(_plain(keys | {"selection": selection}, "options"), allow_nan=False)
+    except ValueError as error:
+        raise InputError(str(error)) from None
 
 
 def _from_keys(keys: Mapping[str, Any]) -> _native.Spec:

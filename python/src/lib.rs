@@ -12,7 +12,7 @@ use pyo3::prelude::*;
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{arrow::Frame, results::Run, results::compare, runner::Runner, spec::Spec};
+    use super::{arrow::Frame, results::Run, results::compare, results::table, runner::Runner, spec::Spec};
     use pyo3::prelude::*;
     use std::ffi::OsString;
 

@@ -3,7 +3,7 @@
 use crate::arrow::Frame;
 use crate::error::{InputError, OrRaise};
 use pyo3::prelude::*;
-use regret::report::{self, Comparison, Figure};
+use regret::report::{self, Comparison, Figure, PaperTable};
 use regret::{Folder, Table};
 use std::ops::Deref;
 use std::path::PathBuf;
@@ -64,6 +64,16 @@ impl Run {
         py.detach(|| Figure::names(&*self.0, environment)).or_raise()
     }
 
+    fn across(&self, py: Python, selection: &str) -> PyResult<Frame> {
+        let selection = from_json(selection)?;
+        py.detach(|| report::across(&*self.0, &selection).map(Frame::from)).or_raise()
+    }
+
+    fn save_plot(&self, py: Python, figure: &str, options: &str, path: PathBuf) -> PyResult<()> {
+        let options = from_json(options)?;
+        py.detach(|| report::save_plot(&*self.0, figure, &options, path)).or_raise()
+    }
+
     /// Gives it as JSON.
     fn figure(
         &self,
@@ -75,6 +85,33 @@ impl Run {
         py.detach(|| Figure::find(&*self.0, name, environment, strategy).map(|figure| figure.json()))
             .or_raise()
     }
+}
+
+fn from_json<T: serde::de::DeserializeOwned>(options: &str) -> PyResult<T> {
+    let parsed = serde_json::from_str(options).and_then(serde_json::from_value);
+    parsed.map_err(|error| InputError::new_err(error.to_string()))
+}
+
+/// A comparison or a table as text.
+macro_rules! formatted {
+    ($rows:expr, $format:expr) => {
+        match $format {
+            "table" => Ok($rows.terminal()),
+            "csv" => Ok($rows.csv()),
+            "json" => Ok($rows.json()),
+            "markdown" => Ok($rows.markdown()),
+            "latex" => Ok($rows.latex()),
+            _ => Err(regret::Error::Input(
+                "`format` must be \"table\", \"csv\", \"json\", \"markdown\" or \"latex\"".into(),
+            )),
+        }
+    };
+}
+
+#[pyfunction]
+pub fn table(py: Python, runs: Vec<Py<Run>>, options: &str, format: &str) -> PyResult<String> {
+    let (runs, options) = (Vec::from_iter(runs.iter().map(|run| &*run.get().0)), from_json(options)?);
+    py.detach(|| PaperTable::new(&runs, &options).and_then(|table| formatted!(table, format))).or_raise()
 }
 
 #[pyfunction]
@@ -91,18 +128,7 @@ pub fn compare(
             Some(by) => Comparison::by(by.parse()?, &runs, baseline)?,
             None => Comparison::new(&runs, baseline)?,
         };
-        Ok(match format {
-            "table" => comparison.terminal(),
-            "csv" => comparison.csv(),
-            "json" => comparison.json(),
-            "markdown" => comparison.markdown(),
-            "latex" => comparison.latex(),
-            _ => {
-                return Err(regret::Error::Input(
-                    "`format` must be \"table\", \"csv\", \"json\", \"markdown\" or \"latex\"".into(),
-                ));
-            }
-        })
+        formatted!(comparison, format)
     });
     text.or_raise()
 }

@@ -32,7 +32,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum OutputFormat {
+pub(super) enum OutputFormat {
     Table,
     Csv,
     Json,

@@ -5,6 +5,7 @@ mod compare;
 mod completions;
 mod export;
 mod init;
+mod plot;
 mod progress;
 mod replay;
 mod report;
@@ -14,7 +15,10 @@ mod solve;
 mod strategies;
 mod study;
 mod submit;
+mod table;
 mod verify;
+
+pub(crate) use study::whole_number;
 
 use crate::error::{At, Error, Result};
 use clap::builder::styling::AnsiColor;
@@ -59,6 +63,10 @@ enum Command {
     Submit(submit::Args),
     /// Rank strategies, with paired differences and their intervals
     Compare(compare::Args),
+    /// Print a paper's table of environments by strategies
+    Table(table::Args),
+    /// Draw one figure for a paper
+    Plot(Box<plot::Args>),
     /// Find the value of a variable that meets a target, such as 80% power
     Solve(solve::Args),
     /// Show one trial, round by round
@@ -89,6 +97,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, program: io::Result<Pa
         Command::Run(args) => run::run(args),
         Command::Submit(args) => submit::run(args, program),
         Command::Compare(args) => compare::run(args),
+        Command::Table(args) => table::run(args),
+        Command::Plot(args) => plot::run(*args),
         Command::Solve(args) => solve::run(args),
         Command::Replay(args) => replay::run(args),
         Command::Report(args) => report::run(args),

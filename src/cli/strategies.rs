@@ -150,5 +150,6 @@ fn allowed(key: &Parameter) -> String {
         Domain::Shares => "a table of arms, each with a number from 0 to 1".into(),
         Domain::OfTime(bounds) => format!("{bounds}, or an expression in t"),
         Domain::Formula => "an expression".into(),
+        Domain::Parts => "a table of numbers and expressions".into(),
     }
 }

@@ -25,7 +25,7 @@ impl Simulation<'_> {
     }
 
     /// The memory of a group of so many trials, in parts, each with the key of the spec that decides it.
-    pub fn footprint(&self, trials: usize) -> [(&'static str, u64); 4] {
+    pub fn footprint(&self, trials: usize) -> [(&'static str, u64); 5] {
         let (environment, arms) = (self.environment, self.arms as u64);
         let trials = self.block().max(trials as u64);
         let lanes = trials.next_multiple_of(VECTOR as u64);
@@ -42,6 +42,7 @@ impl Simulation<'_> {
             (if environment.typical_delay() >= environment.batch { "delay" } else { "batch" }, waiting),
             ("window", trials * 12 * self.strategy.most_remembered(environment.horizon)),
             ("shuffle", trials * environment.shuffle_bytes()),
+            ("horizon", trials * environment.horizon * self.strategy.bytes_per_reward(&self.problem)),
         ]
     }
 
@@ -55,15 +56,15 @@ impl Simulation<'_> {
 
     /// The trials in a group: fewer where each one keeps much, so that they stay in the caches.
     pub fn width(&self) -> usize {
-        let lanes_differ =
-            self.problem.arrival == Arrival::AtRandom && !self.plan.takes(FastPath::UnevenLanes);
+        let lanes_differ = (self.problem.arrival == Arrival::AtRandom || self.strategy.restarts())
+            && !self.plan.takes(FastPath::UnevenLanes);
         if lanes_differ || self.strategy.drops_arms() || self.strategy.block(&self.problem) == Some(1) {
             return 1;
         }
         let (batch, delay) = (self.environment.batch, self.environment.typical_delay());
         let (window, is_rescored) = match self.strategy.forgetting() {
             Forgetting::Window(length) => (length, true),
-            Forgetting::Discount(_) => (0, true),
+            Forgetting::Discount(_) | Forgetting::Restart => (0, true),
             Forgetting::Never | Forgetting::StepSize(_) => (0, false),
         };
         let scans = !self.plan.takes(FastPath::CachedLeader) && !self.plan.takes(FastPath::Tree);
@@ -72,6 +73,9 @@ impl Simulation<'_> {
         let mut lanes = if reads_all { SLOTS_SEARCHED } else { SLOTS_HELD } / self.arms;
         if !self.skips_rounds() {
             lanes = lanes.min((MOST_REMEMBERED / remembered) as usize);
+        }
+        if self.strategy.bytes_per_reward(&self.problem) > 0 {
+            lanes = lanes.min(2 * VECTOR);
         }
         let mut width = 1 << lanes.clamp(VECTOR, MAX_WIDTH).ilog2();
         while width > 1 && self.footprint(width).iter().map(|part| part.1).sum::<u64>() > self.memory {

@@ -28,6 +28,23 @@ impl Environment {
         source_moves || mean_at.is_some() || self.has_turnover()
     }
 
+    /// The rounds after which `changes` gives some arms other rewards, each with those arms.
+    pub fn changed_arms(&self) -> Vec<(u64, Vec<u32>)> {
+        let differs = |(old, new): (&Arms, &Arms)| {
+            new.mean.is_drawn() || (old.mean, old.sd, old.value) != (new.mean, new.sd, new.value)
+        };
+        let changed = |(old, change): (&[Arms], &Change)| {
+            let arms = arms::each(old).zip(arms::each(&change.arms)).positions(differs);
+            (change.after, arms.map(|arm| arm as u32).collect_vec())
+        };
+        self.phases().zip(self.changes()).map(changed).filter(|(_, arms)| !arms.is_empty()).collect()
+    }
+
+    /// Whether means move other than by `changes`.
+    pub fn moves_gradually(&self) -> bool {
+        self.mean_at.is_some() || self.drift() > 0.0 || matches!(self.source, Source::Sequence { .. })
+    }
+
     /// Whether any arm joins or leaves.
     pub fn has_turnover(&self) -> bool {
         self.listed_arms().iter().any(|arms| arms.joins > 0 || arms.leaves.is_some())

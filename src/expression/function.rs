@@ -1,6 +1,6 @@
 //! The operators and functions of an expression, on numbers and on rows of them.
 
-use crate::probability::{exponential_kl, kl, poisson_kl};
+use crate::probability::{BernoulliBound, exponential_kl, kl, poisson_kl, positive_bound};
 use crate::simd::{InstructionSet, math, vectorized};
 use itertools::izip;
 
@@ -23,6 +23,19 @@ macro_rules! functions {
 
             /// The same for each of the `values`. Naming each function lets the compiler make a vector loop of it.
             pub fn apply_to_rows(self, set: InstructionSet, a: Operand, b: Operand, values: &mut [f64]) {
+                if self == Self::KlUpper {
+                    return vectorized!(set, {
+                        let mut budgets = [0.0; BernoulliBound::TOGETHER];
+                        map(a, b, values, #[inline(always)] |mean, _| mean);
+                        for (start, means) in (0..).step_by(budgets.len()).zip(values.chunks_mut(budgets.len())) {
+                            match b {
+                                Operand::One(budget) => budgets.fill(budget),
+                                Operand::Many(all) => budgets[..means.len()].copy_from_slice(&all[start..][..means.len()]),
+                            }
+                            BernoulliBound::raise(means, &budgets);
+                        }
+                    });
+                }
                 match self {
                     $(Self::$name => vectorized!(set, map(a, b, values, #[inline(always)] |a, b| Self::$name.apply(a, b))),)+
                 }
@@ -55,10 +68,36 @@ functions! { |a, b|
     AtLeast => truth(a >= b, a < b),
     Equal => truth(a == b, (a - b).abs() > 0.0),
     Unequal => truth((a - b).abs() > 0.0, a == b),
+    FiniteRatio => if (a / b).is_finite() { a / b } else { 0.0 },
+    Weighted => if a == 0.0 { 0.0 } else { a * b },
     Kl => kl(a, b),
     GaussianKl => 0.5 * (a - b) * (a - b),
     PoissonKl => poisson_kl(a, b),
     ExponentialKl => exponential_kl(a, b),
+    KlUpper => bernoulli_bound(a, b),
+    PoissonUpper => bound(true, a, b, 1.0),
+    PoissonLower => bound(true, a, b, -1.0),
+    ExponentialUpper => bound(false, a, b, 1.0),
+    ExponentialLower => bound(false, a, b, -1.0),
+}
+
+fn bernoulli_bound(mean: f64, budget: f64) -> f64 {
+    let mut bound = [mean];
+    BernoulliBound::raise(&mut bound, &[budget; BernoulliBound::TOGETHER]);
+    bound[0]
+}
+
+#[inline(always)]
+fn bound(is_poisson: bool, mean: f64, budget: f64, side: f64) -> f64 {
+    let bound = positive_bound(is_poisson, mean, budget, side).0;
+    let bound = if budget == f64::INFINITY { math::max(side * budget, 0.0) } else { bound };
+    if (mean >= 0.0) & (budget > 0.0) {
+        bound
+    } else if budget == 0.0 {
+        mean
+    } else {
+        f64::NAN
+    }
 }
 
 /// One number for a whole row, or a number for each place in it.
@@ -106,7 +145,21 @@ pub fn picked<T>(index: f64, choices: &[T]) -> Option<&T> {
 }
 
 /// `pick` on rows. The first operand is the index, and one that names no choice gives NaN.
-pub fn pick<'a>(operands: &[Operand<'a>], values: &'a mut [f64]) -> Operand<'a> {
+pub fn pick<'a>(set: InstructionSet, operands: &[Operand<'a>], values: &'a mut [f64]) -> Operand<'a> {
+    if let [Operand::Many(indices), Operand::Many(first), Operand::Many(second)] = *operands {
+        vectorized!(set, {
+            for (value, &index, &first, &second) in izip!(&mut *values, indices, first, second) {
+                *value = if index == 0.0 {
+                    first
+                } else if index == 1.0 {
+                    second
+                } else {
+                    f64::NAN
+                };
+            }
+        });
+        return Operand::Many(values);
+    }
     let choice = |index| picked(index, &operands[1..]).copied().unwrap_or(Operand::One(f64::NAN));
     if values.is_empty() {
         return choice(operands[0].at(0));

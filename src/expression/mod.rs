@@ -25,8 +25,10 @@ pub enum Expression {
     Call(Function, Vec<Expression>),
     /// An index, and then the choices. `if` is a pick too.
     Pick(Vec<Expression>),
-    /// A random draw: `uniform()`, `normal()` or `beta(a, b)`.
+    /// A random draw, such as `beta(a, b)`.
     Draw(Draw, Vec<Expression>, Range<usize>),
+    /// `total(x)` or `largest(x)`: the function, folded over each arm's value of the one argument.
+    OverArms(Function, Vec<Expression>, Range<usize>),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -34,6 +36,9 @@ pub enum Draw {
     Uniform,
     Normal,
     Beta,
+    Binomial,
+    Gamma,
+    Exponential,
 }
 
 /// The value of a name that every expression knows. A variable of that name hides it.
@@ -53,7 +58,10 @@ impl Expression {
     pub fn arguments(&self) -> &[Self] {
         match self {
             Self::Number(_) | Self::Name(..) => &[],
-            Self::Call(_, arguments) | Self::Pick(arguments) | Self::Draw(_, arguments, _) => arguments,
+            Self::Call(_, arguments)
+            | Self::Pick(arguments)
+            | Self::Draw(_, arguments, _)
+            | Self::OverArms(_, arguments, _) => arguments,
         }
     }
 
@@ -62,15 +70,14 @@ impl Expression {
             || self.arguments().iter().any(|part| part.calls(function))
     }
 
-    /// Only a formula may make a random draw.
+    /// Only a formula may make a random draw, or look over the arms.
     pub fn refuse_draws(&self) -> Result<(), SpecError> {
-        if let Self::Draw(_, _, place) = self {
-            return Err(SpecError {
-                message: "a random draw belongs only in a formula's `index`".into(),
-                place: place.clone(),
-            });
-        }
-        self.arguments().iter().try_for_each(Self::refuse_draws)
+        let (what, place) = match self {
+            Self::Draw(_, _, place) => ("a random draw", place),
+            Self::OverArms(_, _, place) => ("a function over the arms", place),
+            _ => return self.arguments().iter().try_for_each(Self::refuse_draws),
+        };
+        Err(SpecError { message: format!("{what} belongs only in a formula"), place: place.clone() })
     }
 
     /// The value as a spec's number, where decimal arithmetic should look exact: 0.5 - 0.1 is 0.4.
@@ -91,7 +98,7 @@ impl Expression {
                 let choice = function::picked(tidy(arguments[0].evaluate(value_of)), &arguments[1..]);
                 choice.map_or(f64::NAN, |choice| choice.evaluate(value_of))
             }
-            Self::Draw(..) => f64::NAN,
+            Self::Draw(..) | Self::OverArms(..) => f64::NAN,
         }
     }
 }

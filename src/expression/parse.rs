@@ -25,12 +25,13 @@ type Parsed<T> = Result<T, ErrMode<SpecError>>;
 enum Callee {
     Function(Function),
     Draw(Draw),
+    OverArms(Function),
     If,
     Pick,
 }
 
 /// Each function's name, and how many arguments it takes. `min`, `max` and `pick` may have more.
-const CALLEES: [(&str, usize, Callee); 17] = [
+const CALLEES: [(&str, usize, Callee); 23] = [
     ("sqrt", 1, Callee::Function(Function::Sqrt)),
     ("ln", 1, Callee::Function(Function::Ln)),
     ("exp", 1, Callee::Function(Function::Exp)),
@@ -45,6 +46,12 @@ const CALLEES: [(&str, usize, Callee); 17] = [
     ("min", 2, Callee::Function(Function::Min)),
     ("max", 2, Callee::Function(Function::Max)),
     ("kl", 2, Callee::Function(Function::Kl)),
+    ("kl_upper", 2, Callee::Function(Function::KlUpper)),
+    ("total", 1, Callee::OverArms(Function::Add)),
+    ("largest", 1, Callee::OverArms(Function::Max)),
+    ("exponential", 0, Callee::Draw(Draw::Exponential)),
+    ("gamma", 1, Callee::Draw(Draw::Gamma)),
+    ("binomial", 2, Callee::Draw(Draw::Binomial)),
     ("uniform", 0, Callee::Draw(Draw::Uniform)),
     ("normal", 0, Callee::Draw(Draw::Normal)),
     ("beta", 2, Callee::Draw(Draw::Beta)),
@@ -180,6 +187,7 @@ fn name_or_call(input: &mut Input, depth: usize) -> Parsed<Expression> {
             ]))
         }
         Callee::Draw(draw) => Ok(Expression::Draw(*draw, arguments, place)),
+        Callee::OverArms(function) => Ok(Expression::OverArms(*function, arguments, place)),
     }
 }
 

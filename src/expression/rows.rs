@@ -35,7 +35,7 @@ impl RowExpression {
             }
             Expression::Call(function, arguments) => Self::Call(*function, parts(arguments), room()),
             Expression::Pick(arguments) => Self::Pick(parts(arguments), room()),
-            Expression::Draw(..) => Self::Number(f64::NAN),
+            Expression::Draw(..) | Expression::OverArms(..) => Self::Number(f64::NAN),
         }
     }
 
@@ -49,7 +49,7 @@ impl RowExpression {
                 let [a, b] = [(); 2].map(|()| operands.next().unwrap_or(Operand::One(0.0)));
                 function.evaluate(set, a, b, values)
             }
-            Self::Pick(arguments, values) => pick(&each(arguments).collect::<Vec<_>>(), values),
+            Self::Pick(arguments, values) => pick(set, &each(arguments).collect::<Vec<_>>(), values),
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use super::density::{Density, Shifted};
 use super::quadrature::{Nodes, Part, sweep, total};
-use crate::simd::InstructionSet;
+use crate::simd::{InstructionSet, vectorized};
+use itertools::Itertools;
 use std::array::from_fn;
 
 /// The chance that each density gives the highest draw.
@@ -13,6 +14,36 @@ pub fn chances_of_being_best(set: InstructionSet, densities: &[impl Density]) ->
     });
     let total: f64 = chances.iter().sum();
     chances.into_iter().map(|chance| chance / total).collect()
+}
+
+/// Those chances, and a square matrix of overlaps. That of a and b is the integral of the product of their
+/// densities, times the chance that every other draw is below. The diagonal is 0.
+pub fn chances_and_overlaps(set: InstructionSet, densities: &[impl Density]) -> (Vec<f64>, Vec<f64>) {
+    let count = densities.len();
+    let (mut chances, mut overlaps, mut hazards) =
+        (vec![0.0; count], vec![0.0; count * count], Vec::<(usize, Nodes)>::new());
+    sweep(set, densities, count, |_, parts| {
+        hazards.clear();
+        hazards.extend(parts.iter().map(|part| {
+            let densities = part.densities();
+            (part.place, from_fn(|node| densities[node] / part.below[node]))
+        }));
+        each_as_highest(parts, |a, masses| {
+            chances[a] += total(&masses);
+            vectorized!(set, {
+                for (b, hazards) in hazards.iter().take_while(|(b, _)| *b < a) {
+                    overlaps[a * count + b] += total(&from_fn(
+                        #[inline(always)]
+                        |node| masses[node] * hazards[node],
+                    ));
+                }
+            });
+        });
+    });
+    for (a, b) in (0..count).tuple_combinations() {
+        overlaps[a * count + b] = overlaps[b * count + a];
+    }
+    (chances, overlaps)
 }
 
 /// The expected highest draw, minus `level`.
@@ -52,6 +83,7 @@ pub fn chance_within<D: Density + Copy>(set: InstructionSet, densities: &[D], ma
                     .map(|at| &plain[at]);
                 Part {
                     place: raised.place,
+                    half: raised.half,
                     masses: from_fn(|node| own.map_or(0.0, |own| own.masses[node])),
                     below: from_fn(|node| {
                         (own.map_or(1.0, |own| own.below[node]) - raised.below[node]).max(1e-30)
@@ -68,7 +100,7 @@ pub fn chance_within<D: Density + Copy>(set: InstructionSet, densities: &[D], ma
 fn each_as_highest(parts: &[Part], mut take: impl FnMut(usize, Nodes)) {
     let all_below: Nodes =
         parts.iter().fold(from_fn(|_| 1.0), |all, part| from_fn(|node| all[node] * part.below[node]));
-    for Part { place, masses, below } in parts {
+    for Part { place, masses, below, .. } in parts {
         take(*place, from_fn(|node| masses[node] / below[node] * all_below[node]));
     }
 }

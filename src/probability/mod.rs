@@ -3,6 +3,8 @@
 mod best;
 mod boundaries;
 mod density;
+mod gittins;
+mod kl_bounds;
 mod log_gamma;
 mod logit_beta;
 mod moments;
@@ -11,9 +13,13 @@ mod quantile;
 mod revenue;
 mod walk;
 
-pub use best::{chance_unbeaten, chance_within, chances_of_being_best, expected_excess};
+pub use best::{
+    chance_unbeaten, chance_within, chances_and_overlaps, chances_of_being_best, expected_excess,
+};
 pub use boundaries::spending_boundaries;
 pub use density::{Beta, Gaussian};
+pub use gittins::gittins_index;
+pub use kl_bounds::{BernoulliBound, positive_bound};
 pub use log_gamma::{LogGamma, exp_excess};
 pub use logit_beta::{LogitBeta, logistic};
 pub use moments::Moments;

@@ -24,6 +24,14 @@ pub struct Part {
     pub masses: Nodes,
     /// The distribution function, which is kept above 0.
     pub below: Nodes,
+    /// Half of the panel's width.
+    pub half: f64,
+}
+
+impl Part {
+    pub fn densities(&self) -> Nodes {
+        from_fn(|node| self.masses[node] / (self.half * QUADRATURE.weights[node]))
+    }
 }
 
 /// Calls `visit` with each panel's points, and the densities whose top it has reached. The sweep ends where the
@@ -55,7 +63,7 @@ pub fn sweep(
         for (place, density) in densities.iter().enumerate().filter(|(place, _)| ends[*place][1] > low) {
             let values = density.at_nodes(set, points).map(|value| half * value);
             let masses: Nodes = from_fn(|node| values[node] * QUADRATURE.weights[node]);
-            parts.push(Part { place, masses, below: distribution(set, 1.0 - above[place], &values) });
+            parts.push(Part { place, masses, half, below: distribution(set, 1.0 - above[place], &values) });
             above[place] += total(&masses);
         }
         visit(&points, &parts);

@@ -7,6 +7,7 @@ mod beta;
 mod betas;
 mod bits;
 mod buffer;
+mod coin_flips;
 mod counts;
 mod gammas;
 mod lanes;
@@ -20,6 +21,7 @@ mod ziggurat;
 pub use beta::{Proposal, logit_of_beta};
 pub use betas::Betas;
 pub use bits::RandomBits;
+pub use coin_flips::CoinFlips;
 pub use counts::{binomial, hypergeometric, multinomial, poisson};
 pub use gammas::Gammas;
 pub use lanes::Lanes;
@@ -61,6 +63,7 @@ pub enum Purpose {
     PresentArms = 19,
     Shares = 20,
     Challengers = 21,
+    Restarts = 22,
 }
 
 /// Names a stream, and a tree of further streams below it.

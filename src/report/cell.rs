@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::results::{Run, Table};
 use crate::spec::{Cell, RankBy};
 use itertools::Itertools;
-use polars::prelude::{DataFrame, DataType};
+use polars::prelude::{DataFrame, DataType, Float64Chunked};
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -104,7 +104,7 @@ impl<'a> CellResult<'a> {
     }
 
     /// The same in each trial.
-    fn standings(&self, by: RankBy) -> Result<Vec<f64>> {
+    pub fn standings(&self, by: RankBy) -> Result<Vec<f64>> {
         let (column, of): (_, fn(f64) -> f64) = match by {
             RankBy::Regret => ("regret", |regret| regret),
             RankBy::Error => ("simple_regret", |regret| f64::from(regret > 0.0)),
@@ -136,12 +136,28 @@ impl<'a> CellResult<'a> {
     pub fn columns<const N: usize>(&self, table: Table, names: [&str; N]) -> Result<[Vec<f64>; N]> {
         let mut columns = [const { Vec::new() }; N];
         for (values, name) in columns.iter_mut().zip(names) {
-            let name = &*self.run.study().result_column(name);
-            let column =
-                self.run.read_column(table, self.index, name)?.column(name)?.cast(&DataType::Float64)?;
-            values.extend(column.f64()?.iter().map(|value| value.unwrap_or(f64::NAN)));
+            values.extend(self.column(table, name)?.iter().map(|value| value.unwrap_or(f64::NAN)));
         }
         Ok(columns)
+    }
+
+    pub fn column(&self, table: Table, name: &str) -> Result<Float64Chunked> {
+        let name = &*self.run.study().result_column(name);
+        Ok(self
+            .run
+            .read_column(table, self.index, name)?
+            .column(name)?
+            .cast(&DataType::Float64)?
+            .f64()?
+            .clone())
+    }
+
+    /// The names of the summary's columns of results.
+    pub fn measures(&self) -> impl Iterator<Item = &str> {
+        let floats = self.summary.columns().iter().filter(|column| column.dtype().is_float());
+        floats
+            .map(|column| column.name().as_str())
+            .filter(|&name| self.run.study().swept.iter().all(|swept| swept != name))
     }
 
     /// A column of the trials in rising order, without its nulls.

@@ -1,5 +1,6 @@
 //! What people read: the terminal summary, the report and its figures, comparisons and replays.
 
+mod across;
 mod cell;
 mod chart;
 mod check;
@@ -8,7 +9,9 @@ mod drawing;
 mod figures;
 mod files;
 mod measures;
+mod overview;
 mod page;
+mod paper;
 mod ranking;
 mod replay;
 mod solutions;
@@ -18,12 +21,14 @@ mod tables;
 mod text;
 mod words;
 
+pub use across::{Reduce, Selection, across};
 pub use check::{cells, expectation};
 pub use comparison::{Comparison, ComparisonRow};
 pub use drawing::Format;
-pub use figures::{Figure, beta_densities};
+pub use figures::{Band, Figure, beta_densities};
 pub use files::{run_into, write};
 pub use page::{page, preview};
+pub use paper::{PaperTable, PlotOptions, Scale, TableEntry, TableOptions, plot, save_plot};
 pub use solutions::solutions;
 pub use summary::summary;
 

@@ -31,7 +31,7 @@ pub struct MeanWithError {
 }
 
 impl MeanWithError {
-    fn of(values: impl ExactSizeIterator<Item = f64> + Clone) -> Self {
+    pub fn of(values: impl ExactSizeIterator<Item = f64> + Clone) -> Self {
         let count = values.len() as f64;
         let mean = values.clone().sum::<f64>() / count;
         let squares: f64 = values.map(|value| (value - mean) * (value - mean)).sum();
@@ -46,6 +46,11 @@ impl MeanWithError {
     /// How many standard errors a 95% interval reaches to each side.
     pub fn errors_in_margin(self) -> Option<f64> {
         (self.trials > 1).then(|| critical_t(self.freedom(), RISK))
+    }
+
+    /// The same for an interval that misses with this `risk`, if there are enough trials for one.
+    pub fn errors_at(self, risk: f64) -> Option<f64> {
+        enough(self.trials, risk).then(|| critical_t(self.freedom(), risk))
     }
 
     fn freedom(self) -> f64 {

@@ -74,7 +74,7 @@ impl<'a> EnvironmentSection<'a> {
             }
             _ => &["arms", "sd", "value", "value_sd", "changes", "drift"],
         };
-        let keys = [own, &["name", "kind"], &TRAFFIC_KEYS].concat();
+        let keys = [own, &["name", "latex", "kind"], &TRAFFIC_KEYS].concat();
         let fields = node.fields(format_args!("a {kind} environment"), &keys)?;
         if let (Some(_), Some(drift)) = (fields.get("changes"), fields.get("drift")) {
             return Err(drift.error("`changes` and `drift` exclude each other: keep one"));
@@ -99,7 +99,12 @@ impl<'a> EnvironmentSection<'a> {
             .copied()
             .filter(|node| in_label.contains(&node.key) || TRAFFIC_KEYS.contains(&node.key));
         let naming = Naming::new(fields.name()?, default, given).noting(value_labels(&fields)?.as_deref());
-        Ok(Self { naming: naming.forcing_horizon(horizon.forced), fields, horizon, origin })
+        Ok(Self {
+            naming: naming.forcing_horizon(horizon.forced).with_latex(&fields)?,
+            fields,
+            horizon,
+            origin,
+        })
     }
 
     pub fn instance(&self, scope: &mut Scope<'a>) -> Checked<ResolvedEnvironment> {

@@ -2,8 +2,8 @@
 
 use super::Label;
 use super::arms::DISTRIBUTIONS;
-use super::error::brief;
-use super::node::Node;
+use super::error::{Checked, brief};
+use super::node::{Fields, Node};
 use super::scope::SweepAxis;
 use super::sweep::is_sweep;
 use super::traffic::is_random_delay;
@@ -18,6 +18,7 @@ pub struct Naming {
     given: Vec<String>,
     /// The horizon that takes the place of the one among those.
     forced_horizon: Option<u64>,
+    latex: Option<String>,
 }
 
 impl Naming {
@@ -38,10 +39,13 @@ impl Naming {
             }
             key => (!is_sweep(node)).then(|| format!("{key}={node}")),
         };
-        match name {
-            Some(name) => Self { name: name.to_owned(), given: Vec::new(), forced_horizon: None },
-            None => Self { name: default, given: keys.filter_map(show).collect(), forced_horizon: None },
-        }
+        let given = keys.filter(|_| name.is_none()).filter_map(show).collect();
+        Self { name: name.map_or(default, String::from), given, forced_horizon: None, latex: None }
+    }
+
+    /// Adds the section's `latex`, if it has one.
+    pub fn with_latex(self, fields: &Fields) -> Checked<Self> {
+        Ok(Self { latex: fields.get("latex").map(Node::name).transpose()?.map(String::from), ..self })
     }
 
     pub fn noting(mut self, note: Option<&str>) -> Self {
@@ -61,7 +65,14 @@ impl Naming {
     pub fn label(&self, swept: &[SweepAxis]) -> Label {
         // Only numbers make a line in a figure, so each word has a family of its own.
         let words = swept.iter().filter(|axis| axis.word.is_some()).cloned().collect_vec();
-        Label { family: self.with(&words, self.forced_horizon), full: self.with(swept, self.forced_horizon) }
+        let values =
+            if swept.is_empty() { String::new() } else { format!(" ({})", assignments(swept).join(", ")) };
+        let latex = self.latex.clone().map(|latex| [latex, values]);
+        Label {
+            family: self.with(&words, self.forced_horizon),
+            full: self.with(swept, self.forced_horizon),
+            latex,
+        }
     }
 
     fn with(&self, swept: &[SweepAxis], forced_horizon: Option<u64>) -> String {

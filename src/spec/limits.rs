@@ -28,6 +28,7 @@ pub const ARMS: Limit = at_most(1e5, "arms", "use fewer");
 pub const CELLS: Limit = at_most(1e5, "cells", FEWER_VALUES);
 pub const SWEPT: Limit = at_most(100.0, "things swept", "use [variables] for those that go together");
 pub const VARIABLES: Limit = at_most(100.0, "variables", "write some as plain numbers");
+pub const PARTS: Limit = at_most(30.0, "entries in `let`", "write some in place");
 pub const RECORDED: Limit = at_most(1e6, "recorded rounds", FEWER_ROUNDS);
 pub const RECORDED_PULLS: Limit = at_most(5e7, "recorded rounds x arms in a cell", FEWER_ROUNDS);
 pub const CHANGED_MEANS: Limit = at_most(1e7, "changes x arms", "use fewer changes");

@@ -13,6 +13,7 @@ mod conversions;
 mod environment;
 mod error;
 mod files;
+mod formula;
 mod label;
 mod limits;
 mod node;

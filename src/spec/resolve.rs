@@ -5,12 +5,11 @@ use super::environment::{EnvironmentSection, Horizon};
 use super::error::{self, Checked};
 use super::files::Files;
 use super::node::{self, Fields, Node, alike};
-use super::scope::{Variable, constant};
+use super::scope::{Variable, check_name, constant};
 use super::strategy::StrategySection;
 use super::sweep::Range;
 use super::{Overrides, RankBy, Record, Spec, Study, limits};
 use crate::expression::Bounds;
-use crate::expression::{self, Expression};
 use crate::strategy::Usage;
 use itertools::Itertools;
 use std::path::Path;
@@ -110,13 +109,7 @@ fn variables(table: Node) -> Checked<Vec<Variable>> {
         if name == "horizon" || name == "arms" {
             return Err(error::at(place, format!("`{name}` is built in, so a variable needs another name")));
         }
-        let is_name = matches!(expression::parse(name), Ok(Expression::Name(parsed, _)) if parsed == name);
-        if !is_name || name.len() > 60 {
-            return Err(error::at(
-                place,
-                "a variable's name is a letter, then up to 59 letters, digits or _",
-            ));
-        }
+        check_name(name, place)?;
         variables.push(Variable { node, used: false.into() });
     }
     Ok(variables)

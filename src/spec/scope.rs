@@ -62,6 +62,15 @@ pub fn constant(node: Node, bounds: Bounds) -> Checked<f64> {
     Scope::default().number(node, bounds)
 }
 
+/// Refuses a name that an expression could not mention.
+pub fn check_name(name: &str, place: std::ops::Range<usize>) -> Checked<()> {
+    let is_name = matches!(expression::parse(name), Ok(Expression::Name(parsed, _)) if parsed == name);
+    match is_name && name.len() <= 60 {
+        true => Ok(()),
+        false => Err(error::at(place, "a variable's name is a letter, then up to 59 letters, digits or _")),
+    }
+}
+
 pub fn expression(node: Node) -> Checked<Expression> {
     expression::parse(node.text()?).map_err(|error| node.locate(error))
 }
@@ -121,6 +130,10 @@ impl<'a> Scope<'a> {
             }
         }
         Ok(variables)
+    }
+
+    pub fn has_variable(&self, name: &str) -> bool {
+        self.variables.iter().any(|variable| variable.node.key == name)
     }
 
     /// The value of the variable with this name, if there is one.

@@ -3,21 +3,20 @@
 use super::ScaledDefaults;
 use super::arm_choice::ArmNames;
 use super::environment::ResolvedEnvironment;
-use super::error::{self, Checked, brief};
+use super::error::{Checked, brief};
+use super::formula::FormulaReader;
 use super::label::Naming;
 use super::node::{Fields, Node, alike};
 use super::scope::{Scope, SweepOwner, expression};
 use super::value::Attachment;
 use crate::environment::Rewards;
 use crate::expression::Bounds;
-use crate::strategy::{
-    CATALOGUE, CUSTOM, Domain, FORMULA_NAMES, Factory, Kind, Setting, Strategy, shared_keys,
-};
+use crate::strategy::{CATALOGUE, CUSTOM, Domain, Factory, Kind, Setting, Strategy, shared_keys};
 use itertools::Itertools;
 use std::collections::BTreeMap;
 
 /// The keys that are not a strategy's parameters.
-const COMMON: [&str; 3] = ["kind", "name", "environments"];
+const COMMON: [&str; 4] = ["kind", "name", "latex", "environments"];
 
 /// A strategy with its keys checked, but its numbers still open.
 pub struct StrategySection<'a> {
@@ -40,7 +39,12 @@ impl<'a> StrategySection<'a> {
         }
         let fields = node.fields(format_args!("the strategy {}", kind.name), &keys)?;
         let given = fields.nodes.iter().copied().filter(|node| !COMMON.contains(&node.key));
-        Ok(Self { naming: Naming::new(fields.name()?, kind.name.to_owned(), given), fields, kind, factory })
+        Ok(Self {
+            naming: Naming::new(fields.name()?, kind.name.to_owned(), given).with_latex(&fields)?,
+            fields,
+            kind,
+            factory,
+        })
     }
 
     pub fn naming(&self, strategy: &Strategy, environment: &ResolvedEnvironment) -> Naming {
@@ -74,7 +78,7 @@ impl<'a> StrategySection<'a> {
         scope.owner = SweepOwner::Strategy;
         scope.built_ins = vec![("horizon", problem.horizon as f64), ("arms", problem.arms as f64)];
         let arms = ArmNames { count: problem.arms, names: &environment.arm_names };
-        let (mut given, mut variables) = (BTreeMap::new(), BTreeMap::new());
+        let (mut given, mut formula) = (BTreeMap::new(), FormulaReader::default());
         for (key, node) in
             self.kind.keys_of_all_families().filter_map(|key| Some((key, self.fields.get(key.name)?)))
         {
@@ -85,15 +89,21 @@ impl<'a> StrategySection<'a> {
                 Domain::Pairs(bounds) => Setting::Pairs(pairs(node, bounds, scope)?),
                 Domain::Arm => Setting::Number(arms.read(node, scope)? as f64),
                 Domain::Shares => Setting::Pairs(arms.shares(node, problem.control, scope)?),
-                Domain::OfTime(bounds) => of_time(node, bounds, scope, &mut variables)?,
-                Domain::Formula => Setting::Text(formula(node, scope, &mut variables)?.to_owned()),
+                Domain::OfTime(bounds) => of_time(node, bounds, scope, &mut formula.variables)?,
+                Domain::Formula => Setting::Text(formula.expression(node, scope)?.to_owned()),
+                Domain::Parts => match formula.parts(node, scope)? {
+                    Some(parts) => Setting::Text(parts),
+                    None => continue,
+                },
             };
             given.insert(key.name.to_owned(), setting);
         }
-        let mut strategy = Strategy::new(self.kind, given, variables, problem, environment.reward_sd)
-            .map_err(|error| {
-                self.fields.near(error.key).error(format!("in `{}`, {}", brief(label), error.message))
-            })?;
+        let mut strategy =
+            Strategy::new(self.kind, given, formula.variables.clone(), problem, environment.reward_sd)
+                .map_err(|error| {
+                    self.fields.near(error.key).error(format!("in `{}`, {}", brief(label), error.message))
+                })?;
+        formula.refuse_unused()?;
         strategy.factory = self.factory.clone();
         Ok(strategy)
     }
@@ -147,19 +157,4 @@ fn of_time<'a>(
         scope.built_ins.iter().filter(|(size, _)| parsed.names().iter().any(|(name, _)| name == size));
     variables.extend(sizes.map(|&(name, size)| (name.to_owned(), size)));
     Ok(Setting::Text(node.text()?.trim().to_owned()))
-}
-
-/// Checks a formula, and adds the spec's variables that it mentions to `variables`.
-fn formula<'a>(
-    node: Node<'a>,
-    scope: &mut Scope<'a>,
-    variables: &mut BTreeMap<String, f64>,
-) -> Checked<&'a str> {
-    variables.extend(scope.variables_in(node, &FORMULA_NAMES)?);
-    let is_both = |(name, _): &(&str, _)| FORMULA_NAMES.contains(name) && variables.contains_key(*name);
-    if let Some((name, place)) = expression(node)?.names().into_iter().find(is_both) {
-        let message = format!("`{name}` is both a variable and a formula's own name: rename the variable");
-        return Err(node.locate(error::at(place, message)));
-    }
-    node.text()
 }

@@ -117,6 +117,9 @@ pub struct Label {
     pub family: String,
     /// That name, followed by the swept values.
     pub full: String,
+    /// The spec's `latex`, and the swept values that follow it as plain text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub latex: Option<[String; 2]>,
 }
 
 /// The rounds in the curves.

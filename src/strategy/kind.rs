@@ -1,6 +1,7 @@
 //! The record that describes one kind of strategy.
 
 use super::agent::{Probabilities, Rule, Setup};
+use super::restart;
 use super::shared::{self, shared_keys};
 use super::traffic::SHARES;
 use super::{FastPath, LeapSupport, Parameter, Problem, SettingError, Strategy};
@@ -13,6 +14,8 @@ pub struct Kind {
     pub name: &'static str,
     /// The arm that it pulls, in words, with each parameter's name in braces.
     pub rule: &'static str,
+    /// A key, and the rule of a strategy that has it.
+    pub other_rule: Option<(&'static str, &'static str)>,
     pub source: &'static str,
     pub parameters: &'static [Parameter],
     /// The default of `warm_up`.
@@ -32,6 +35,8 @@ pub struct Kind {
     pub(super) reads: Reads,
     /// About the most memory that the rule keeps for one arm of one trial.
     pub(super) bytes_per_arm: fn(&Strategy) -> u64,
+    /// The same for each reward that it has learnt.
+    pub(super) bytes_per_reward: fn(&Problem) -> u64,
     /// Checks the settings against each other, and works out defaults that depend on the problem.
     pub(super) complete: fn(&mut Strategy, &Problem) -> Result<(), SettingError>,
     pub(super) builder: Builder,
@@ -88,6 +93,7 @@ impl Kind {
         Self {
             name,
             rule: "",
+            other_rule: None,
             source: "",
             parameters: &[],
             warm_up: 1.0,
@@ -99,6 +105,7 @@ impl Kind {
             learns: true,
             reads: Reads::Means,
             bytes_per_arm: |_| 96,
+            bytes_per_reward: |_| 0,
             complete: |_, _| Ok(()),
             builder,
             leap: None,
@@ -113,9 +120,10 @@ impl Kind {
             Reads::Means | Reads::MeansAndVariances => vec![],
             Reads::Successes | Reads::Payments => vec![&INITIAL, &STEP_SIZE],
             Reads::Rewards => vec![&INITIAL, &STEP_SIZE, &DISCOUNT, &WINDOW],
-            Reads::MeansOnce | Reads::Phases => {
-                vec![&INITIAL, &STEP_SIZE, &DISCOUNT, &WINDOW, &WARM_UP, &SHARES]
-            }
+            Reads::MeansOnce | Reads::Phases => [&INITIAL, &STEP_SIZE, &DISCOUNT, &WINDOW, &WARM_UP, &SHARES]
+                .into_iter()
+                .chain(restart::keys())
+                .collect(),
         };
         let accepted = move |key: &&Parameter| refused.iter().all(|refused| refused.name != key.name);
         self.parameters.iter().chain(shared_keys().filter(accepted))
@@ -130,7 +138,9 @@ impl Kind {
 
     /// The rule, with the parameters' names in place.
     pub fn formula(&self) -> String {
-        self.rule.replace(['{', '}'], "")
+        let other =
+            self.other_rule.map_or(String::new(), |(key, rule)| format!(". With `{key}`, it pulls {rule}"));
+        (self.rule.to_owned() + &other).replace(['{', '}'], "")
     }
 }
 

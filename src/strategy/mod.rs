@@ -15,6 +15,7 @@ mod parameter;
 mod plan;
 mod posterior;
 mod problem;
+mod restart;
 mod settings;
 mod shared;
 mod stopping;
@@ -30,7 +31,7 @@ pub use kinds::custom::{
     Block, Factory, FalliblePolicy, KIND as CUSTOM, Policy, PolicyError, PolicyGroup, TrialError, Trials,
     VectorPolicy,
 };
-pub use kinds::formula::NAMES as FORMULA_NAMES;
+pub use kinds::formula::{NAMES as FORMULA_NAMES, PART_MARKS};
 pub use kinds::{CATALOGUE, kind};
 pub use leap::{LeapSupport, Leaper, LeapingTrial, Line};
 pub use parameter::{Domain, Fallback, Parameter, Setting};

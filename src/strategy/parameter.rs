@@ -33,6 +33,8 @@ pub enum Domain {
     /// A number, or an expression in t.
     OfTime(Bounds),
     Formula,
+    /// Names, each for a number or for a part of a formula.
+    Parts,
 }
 
 /// What a key is when the spec leaves it out.

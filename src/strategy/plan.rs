@@ -27,7 +27,7 @@ pub enum FastPath {
     Tree,
     /// Scoring arms in `f32`, for as long as that is precise enough.
     F32,
-    /// Playing trials side by side although random delays have taught them different numbers of rewards.
+    /// Playing trials side by side although random delays or restarts have left them with different numbers of rewards.
     UnevenLanes,
     /// Drawing the rest of a trial at once, after it has stopped.
     StoppedTrials,
@@ -155,7 +155,9 @@ fn pays(path: FastPath, strategy: &Strategy, problem: &Problem) -> Option<bool> 
             (strategy.stops() && has_totals && !problem.has_turnover && strategy.block(problem).is_none())
                 .then_some(true)
         }
-        FastPath::UnevenLanes => offered().filter(|_| problem.arrival == Arrival::AtRandom),
+        FastPath::UnevenLanes => {
+            offered().filter(|_| (problem.arrival == Arrival::AtRandom) != strategy.restarts())
+        }
         // A fused round divides by each arm's count, so every arm must have been tried.
         FastPath::FusedRounds => offered().filter(|_| is_classic && strategy.warm_up() > 0),
         FastPath::CachedLeader | FastPath::TiedLeaders | FastPath::Tree | FastPath::F32 => offered(),

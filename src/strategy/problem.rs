@@ -30,6 +30,10 @@ pub struct Problem {
     pub transient_arms: Vec<usize>,
     /// The last round after which an arm joins, or 0.
     pub last_join: u64,
+    /// The rounds after which means change, each with those arms. Only an oracle may look.
+    pub changes: Vec<(u64, Vec<u32>)>,
+    /// Whether they also move in ways that are not among those.
+    pub moves_gradually: bool,
     /// Whether arms are stationary Bernoulli, and each reward is learnt at once.
     pub is_classic: bool,
     /// Where the rewards of many pulls can be drawn as totals.
@@ -79,6 +83,8 @@ impl Problem {
                 .positions(|arm| !(arm.is_present(1) && arm.is_present(horizon)))
                 .collect(),
             last_join: arms.map(|arm| arm.joins).filter(|&joins| joins < horizon).max().unwrap_or(0),
+            changes: environment.changed_arms(),
+            moves_gradually: environment.moves_gradually(),
             is_classic: environment.is_stationary_bernoulli() && environment.is_immediate(),
             totals: environment.family().map(totals),
         }

@@ -2,7 +2,8 @@
 
 use super::kind::Reads;
 use super::{
-    CUSTOM, Domain, Factory, Fallback, Kind, Parameter, Problem, Setting, Threshold, family, kinds, shared,
+    CUSTOM, Domain, Factory, Fallback, Kind, Parameter, Problem, Setting, Threshold, family, kinds, restart,
+    shared,
 };
 use crate::environment::Rewards;
 use itertools::Itertools;
@@ -62,6 +63,7 @@ impl Strategy {
             );
         }
         shared::complete(&mut strategy, problem)?;
+        restart::complete(&mut strategy, problem, sd)?;
         for key in kind.parameters.iter().filter(|key| matches!(key.default, Fallback::Required)) {
             if !strategy.settings.contains_key(key.name) {
                 return SettingError::at("kind", format!("`{name}` needs `{}`. {}", key.name, key.help));
@@ -118,7 +120,12 @@ impl Strategy {
 
     /// About the most memory that the rule keeps for one arm of one trial.
     pub fn bytes_per_arm(&self) -> u64 {
-        (self.record().bytes_per_arm)(self)
+        (self.record().bytes_per_arm)(self) + self.detector_bytes()
+    }
+
+    /// The same for each reward that it has learnt.
+    pub fn bytes_per_reward(&self, problem: &Problem) -> u64 {
+        (self.record().bytes_per_reward)(problem)
     }
 
     /// Whether its rule settles on one arm by itself.
@@ -160,7 +167,8 @@ impl Strategy {
     /// The rule in words, with its numbers filled in.
     pub fn describe(&self, problem: &Problem) -> String {
         let kind = self.record();
-        let mut rule = format!("Pulls {}", kind.rule);
+        let own_rule = kind.other_rule.filter(|(key, _)| self.has(key)).map_or(kind.rule, |(_, rule)| rule);
+        let mut rule = format!("Pulls {own_rule}");
         let mut others: Vec<String> =
             self.variables.iter().map(|(name, value)| format!("{name} = {value}")).collect();
         for key in kind.keys() {
@@ -173,13 +181,14 @@ impl Strategy {
                 Some(Setting::Pairs(shares)) if matches!(key.domain, Domain::Shares) => others.push(
                     shares.iter().map(|[arm, share]| format!("a share of {share} for arm {arm}")).join(", "),
                 ),
+                Some(parts) if matches!(key.domain, Domain::Parts) => others.push(parts.to_string()),
                 Some(setting) if !is_idle => others.push(format!("{} = {setting}", key.name)),
                 _ => rule = rule.replace(&hole, key.name),
             }
         }
         let sizes = [("K", problem.arms as u64), ("T", problem.horizon)];
         let is_used = |(symbol, _): &(&str, u64)| {
-            kind.rule.split(|c: char| !c.is_alphabetic()).any(|word| word == *symbol)
+            own_rule.split(|c: char| !c.is_alphabetic()).any(|word| word == *symbol)
         };
         others.extend(sizes.into_iter().filter(is_used).map(|(symbol, size)| format!("{symbol} = {size}")));
         let rule = if others.is_empty() {

@@ -3,7 +3,7 @@
 use super::Fallback::{Number, Unset, Word};
 use super::FastPath::{self, CachedLeader, F32, TiedLeaders, Tree, UnevenLanes, WholeBatches};
 use super::kind::{Builder, Reads};
-use super::{Domain, Parameter, Problem, SettingError, Strategy, stopping, traffic};
+use super::{Domain, Parameter, Problem, SettingError, Strategy, restart, stopping, traffic};
 use crate::environment::Arrival;
 use crate::expression::Bounds;
 
@@ -23,11 +23,13 @@ pub enum Forgetting {
     Window(u64),
     StepSize(f64),
     Discount(f64),
+    Restart,
 }
 
 pub fn shared_keys() -> impl Iterator<Item = &'static Parameter> {
     [&TIES, &WARM_UP, &INITIAL, &STEP_SIZE, &DISCOUNT, &WINDOW]
         .into_iter()
+        .chain(restart::keys())
         .chain(traffic::keys())
         .chain(stopping::keys())
 }
@@ -98,6 +100,7 @@ impl Strategy {
             [Some(length), ..] => Forgetting::Window(length as u64),
             [_, Some(step), _] => Forgetting::StepSize(step),
             [.., Some(factor)] => Forgetting::Discount(factor),
+            _ if self.restarts() => Forgetting::Restart,
             _ => Forgetting::Never,
         }
     }

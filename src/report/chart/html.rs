@@ -1,6 +1,7 @@
 //! A chart within a page, with the values that its script shows and redraws.
 
 use super::legend::{SWATCH_WIDTH, swatch};
+use super::marks::LINE_WIDTH;
 use super::plot::{CAPTION_HEIGHT, Frame, Plot};
 use super::{Mark, Point, Series};
 use crate::report::text::printable;
@@ -23,7 +24,7 @@ impl Plot<'_> {
                 .legend { @for series in &chart.series {
                     button type="button" aria-pressed="true" {
                         svg width=(SWATCH_WIDTH + 2.0) height="10" stroke-linecap="round" {
-                            (swatch(series, (1.0, 5.0)))
+                            (swatch(series, (1.0, 5.0), LINE_WIDTH))
                         }
                         (printable(&series.name))
                     }

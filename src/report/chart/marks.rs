@@ -5,12 +5,49 @@ use super::{Mark, Point, Series};
 use crate::report::drawing::{Layer, Position, Shape};
 use itertools::Itertools;
 
-const LINE_WIDTH: f64 = 1.8;
+pub(super) const LINE_WIDTH: f64 = 1.8;
 const INTERVAL_OPACITY: f64 = 0.18;
 
 impl Series {
-    /// Its band, its line and its dots, any of which may be empty.
     pub(super) fn marks(&self, frame: &Frame) -> Layer {
+        Layer { class: "series", shapes: self.shapes(frame, LINE_WIDTH).into() }
+    }
+
+    /// The same series, with a point wherever it crosses an edge of the frame.
+    pub(super) fn cut_at_edges(&self, frame: &Frame) -> Self {
+        let mut points = Vec::from_iter(self.points.first().copied());
+        for (from, to) in self.points.iter().tuple_windows() {
+            let ends = [(&frame.x, from.x, to.x), (&frame.y, from.y, to.y)]
+                .map(|(scale, a, b)| (scale.fraction(a), scale.fraction(b)));
+            let edges = if matches!(self.mark, Mark::Steps | Mark::Band(_)) { &ends[..1] } else { &ends[..] };
+            let crossings = edges.iter().flat_map(|(a, b)| [0.0, 1.0].map(|edge| (edge - a) / (b - a)));
+            points.extend(
+                crossings.filter(|share| *share > 0.0 && *share < 1.0).sorted_by(f64::total_cmp).map(
+                    |share| {
+                        let x = frame.x.value(ends[0].0 + share * (ends[0].1 - ends[0].0));
+                        let y = if self.mark == Mark::Steps {
+                            from.y
+                        } else {
+                            frame.y.value(ends[1].0 + share * (ends[1].1 - ends[1].0))
+                        };
+                        Point {
+                            x,
+                            y,
+                            band: from
+                                .band
+                                .zip(to.band)
+                                .map(|(a, b)| [0, 1].map(|side| a[side] + share * (b[side] - a[side]))),
+                        }
+                    },
+                ),
+            );
+            points.push(*to);
+        }
+        Self::new(&self.name, self.style, self.mark, points)
+    }
+
+    /// Its band, its line and its dots, any of which may be empty.
+    pub(super) fn shapes(&self, frame: &Frame, line_width: f64) -> [Shape; 3] {
         // A line breaks at a value that is missing or off the scale. A step drops to the foot of the axis.
         let may_break = !matches!(self.mark, Mark::Steps | Mark::Band(_));
         let is_gap = |point: &Point| !frame.x.shows(point.x) || (may_break && !frame.y.shows(point.y));
@@ -31,7 +68,7 @@ impl Series {
         }
         let width = if self.points.len() > 25 { 3.0 } else { 6.0 };
         let dots = Shape::Lines { paths: dots, colour: self.style.colour, width, dashes: &[] };
-        Layer { class: "series", shapes: vec![self.areas(outlines), self.lines(lines), dots] }
+        [self.areas(outlines), self.lines(lines, line_width), dots]
     }
 
     pub(super) fn areas(&self, outlines: Vec<Vec<Position>>) -> Shape {
@@ -39,8 +76,8 @@ impl Series {
         Shape::Areas { outlines, colour: self.style.colour, opacity }
     }
 
-    pub(super) fn lines(&self, paths: Vec<Vec<Position>>) -> Shape {
-        Shape::Lines { paths, colour: self.style.colour, width: LINE_WIDTH, dashes: self.style.dashes }
+    pub(super) fn lines(&self, paths: Vec<Vec<Position>>, width: f64) -> Shape {
+        Shape::Lines { paths, colour: self.style.colour, width, dashes: self.style.dashes }
     }
 }
 

@@ -4,12 +4,16 @@ mod axis;
 mod html;
 mod legend;
 mod marks;
+mod pens;
 mod plot;
 mod scale;
+mod sheet;
 mod style;
 
 pub use axis::Axis;
+pub use pens::MOST_LINES;
 pub use plot::Size;
+pub use sheet::{Panel, Sheet};
 pub use style::{Palette, Style};
 
 /// The most series that one chart can show and still be read.

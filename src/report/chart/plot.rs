@@ -2,7 +2,7 @@
 
 use super::legend::legend;
 use super::scale::AxisScale;
-use super::{Chart, Mark};
+use super::{Chart, Mark, Point};
 use crate::report::drawing::{Anchor, Colour, Drawing, Font, Layer, Position, Shape, Text};
 use itertools::{Itertools, chain};
 
@@ -59,13 +59,25 @@ impl Chart {
         Plot { chart: self, size, frame, drawing }
     }
 
-    fn frame(&self, size: Size) -> Frame<'_> {
-        let data = self.series.iter().filter(|series| series.mark != Mark::Guide);
-        let points = data.flat_map(|series| &series.points);
+    /// Those that the axes make room for.
+    fn points(&self) -> impl Iterator<Item = &Point> + Clone {
+        self.series.iter().filter(|series| series.mark != Mark::Guide).flat_map(|series| &series.points)
+    }
+
+    pub(super) fn x_scale(&self) -> AxisScale<'_> {
+        AxisScale::tight(&self.x, self.points().map(|point| point.x))
+    }
+
+    pub(super) fn y_scale(&self, x: &AxisScale) -> AxisScale<'_> {
+        let points = self.points().filter(|point| x.shows(point.x));
         // On a log axis, an interval that nearly reaches zero would take up all the room.
         let bands = points.clone().filter(|_| !self.y.log).filter_map(|point| point.band).flatten();
-        let x = AxisScale::tight(&self.x, points.clone().map(|point| point.x));
-        let y = AxisScale::tight(&self.y, points.map(|point| point.y).chain(bands)).rounded();
+        AxisScale::tight(&self.y, points.map(|point| point.y).chain(bands)).rounded()
+    }
+
+    fn frame(&self, size: Size) -> Frame<'_> {
+        let x = self.x_scale();
+        let y = self.y_scale(&x);
         // Most figures share the least margin, and so line up.
         let widest = y.ticks().iter().map(|(_, label)| TICK.width(label)).fold(42.0, f64::max);
         Frame {
@@ -113,7 +125,7 @@ impl Frame<'_> {
                 text(label, TICK, (x, self.bottom + 17.0), Anchor::Middle),
             )
         };
-        ticks("x-ticks", self.x.ticks_across(self.right - self.left).into_iter().map(tick))
+        ticks("x-ticks", self.x.ticks_across(self.right - self.left, TICK).into_iter().map(tick))
     }
 
     fn y_ticks(&self) -> Layer {

@@ -1,6 +1,7 @@
 //! An axis's range and ticks. `page/scale.js` follows the same rules, to rescale a figure in the page.
 
 use super::Axis;
+use crate::report::drawing::Font;
 use crate::report::text::tick;
 use itertools::Itertools;
 
@@ -8,8 +9,8 @@ use itertools::Itertools;
 const MOST_STEPS: f64 = 6.0;
 /// Rounding must not push a value that is on a tick past it.
 const SLACK: f64 = 1e-6;
-/// The width in pixels of a digit of a tick's label.
-const DIGIT_WIDTH: f64 = 7.7;
+/// The width of a digit of a tick's label, as a share of the font's size.
+const DIGIT_WIDTH: f64 = 7.7 / 12.0;
 
 pub struct AxisScale<'a> {
     axis: &'a Axis,
@@ -30,6 +31,10 @@ impl<'a> AxisScale<'a> {
             (_, 0.0) => (0.0, 1.0),
             (low, high) => (low - 0.1 * low.abs(), high + 0.1 * high.abs()),
         };
+        Self::between(axis, [low, high])
+    }
+
+    pub fn between(axis: &'a Axis, [low, high]: [f64; 2]) -> Self {
         let step = match axis.log {
             true => (libm::log10(high / low) / MOST_STEPS - SLACK).ceil().max(1.0),
             false => round_step(high - low),
@@ -52,6 +57,13 @@ impl<'a> AxisScale<'a> {
         (value - low) / (high - low)
     }
 
+    /// The value that is this `fraction` along.
+    pub fn value(&self, fraction: f64) -> f64 {
+        let [low, high] = [self.low, self.high].map(|value| self.transformed(value));
+        let transformed = low + fraction * (high - low);
+        if self.axis.log { libm::exp10(transformed) } else { transformed }
+    }
+
     pub fn shows(&self, value: f64) -> bool {
         !value.is_nan() && (-SLACK..=1.0 + SLACK).contains(&self.fraction(value))
     }
@@ -69,11 +81,11 @@ impl<'a> AxisScale<'a> {
     }
 
     /// As many of the ticks as fit side by side in `length` pixels.
-    pub fn ticks_across(&self, length: f64) -> Vec<(f64, String)> {
+    pub fn ticks_across(&self, length: f64, font: Font) -> Vec<(f64, String)> {
         let ticks = self.ticks();
         let widest = ticks.iter().map(|(_, label)| label.len()).max().unwrap_or(0);
         let gaps = ticks.iter().map(|(value, _)| self.fraction(*value)).tuple_windows().map(|(a, b)| b - a);
-        let stride = (widest + 1) as f64 * DIGIT_WIDTH / (length * gaps.fold(1.0, f64::min));
+        let stride = (widest + 1) as f64 * DIGIT_WIDTH * font.size / (length * gaps.fold(1.0, f64::min));
         ticks.into_iter().step_by(stride.ceil() as usize).collect()
     }
 
@@ -118,8 +130,9 @@ mod tests {
 
     #[test]
     fn a_horizontal_axis_has_labels_that_fit() {
-        let across =
-            |axis, values: [f64; 2]| labels(AxisScale::tight(&axis, values.into_iter()).ticks_across(380.0));
+        let across = |axis, values: [f64; 2]| {
+            labels(AxisScale::tight(&axis, values.into_iter()).ticks_across(380.0, Font::regular(12.0)))
+        };
         assert_eq!(across(Axis::log(""), [20.0, 60.0]), "20 30 40 50 60");
         assert_eq!(across(Axis::linear(""), [1e6, 1e6 + 0.5]), "1M 1000000.2 1000000.4");
     }

@@ -5,7 +5,7 @@ use crate::report::cell::CellResult;
 use crate::report::statistics::Estimate;
 use crate::report::tables::{self, judgement};
 use crate::report::text::TextTable;
-use crate::report::text::{count, counted, latex, markdown, printable, spreadsheet, wrapped};
+use crate::report::text::{count, counted, csv, latex, markdown, printable, spreadsheet, wrapped};
 use crate::report::words::{plans, setting, verdict};
 use itertools::{Itertools, chain};
 use serde::Serialize;
@@ -98,11 +98,7 @@ impl Comparison<'_> {
 
     /// The [`rows`](Self::rows) as CSV.
     pub fn csv(&self) -> String {
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        for record in self.records(spreadsheet) {
-            writer.serialize(record).expect("a record is flat");
-        }
-        String::from_utf8_lossy(&writer.into_inner().expect("it is written to memory")).into_owned()
+        csv(self.records(spreadsheet))
     }
 
     /// A record for each strategy in each environment, with its names passed through `escape`.

@@ -83,7 +83,7 @@ impl<'a> Comparison<'a> {
     }
 }
 
-fn qualified(result: &CellResult) -> String {
+pub(super) fn qualified(result: &CellResult) -> String {
     format!("{}: {}", result.run.path().display(), result.name())
 }
 
@@ -96,7 +96,7 @@ fn find(ranking: &Ranking, name: &str, folders: &[&dyn Run]) -> Option<usize> {
 }
 
 /// Joins the environments that are defined alike in different folders, whatever their names.
-fn merged<'a>(folders: &[&'a dyn Run], by: RankBy) -> Result<Vec<Ranking<'a>>> {
+pub(super) fn merged<'a>(folders: &[&'a dyn Run], by: RankBy) -> Result<Vec<Ranking<'a>>> {
     let (mut places, mut groups) = (HashMap::new(), Vec::<Vec<CellResult>>::new());
     for &folder in folders {
         // One folder may hold the same environment under two names, and those stay apart.

@@ -16,15 +16,21 @@ impl Drawing {
         for shape in self.shapes() {
             draw(&mut image, shape, Transform::from_scale(zoom as f32, zoom as f32));
         }
-        encoded(&image).map_err(|error| error.to_string())
+        encoded(&image, zoom).map_err(|error| error.to_string())
     }
 }
 
 /// tiny-skia's own encoder would keep the alpha channel, and take longer than the drawing.
-fn encoded(image: &Pixmap) -> Result<Vec<u8>, png::EncodingError> {
+fn encoded(image: &Pixmap, zoom: f64) -> Result<Vec<u8>, png::EncodingError> {
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, image.width(), image.height());
     encoder.set_color(png::ColorType::Rgb);
+    let in_a_metre = (zoom * 96.0 / 0.0254).round() as u32;
+    encoder.set_pixel_dims(Some(png::PixelDimensions {
+        xppu: in_a_metre,
+        yppu: in_a_metre,
+        unit: png::Unit::Meter,
+    }));
     encoder.set_filter(png::Filter::Up);
     encoder.set_deflate_compression(png::DeflateCompression::Level(3));
     let rgb = Vec::from_iter(image.pixels().iter().map(|pixel| [pixel.red(), pixel.green(), pixel.blue()]));

@@ -1,8 +1,9 @@
 //! One of the report's figures, by its name.
 
-use super::{Figure, environment_figures, sweeps};
+use super::{Detail, Figure, environment_figures, sweeps};
 use crate::error::{Error, Result, suggest};
 use crate::report::chart::{Palette, Point, Series};
+use crate::report::overview::overviews;
 use crate::report::ranking::rankings;
 use crate::report::text::printable;
 use crate::results::Run;
@@ -15,9 +16,12 @@ impl Figure {
     fn all(run: &dyn Run, environment: Option<&str>) -> Result<[Vec<Self>; 2]> {
         let (rankings, mut palette) = (rankings(run)?, Palette::default());
         let place = rankings.iter().position(|ranking| Some(ranking.name) == environment).unwrap_or(0);
-        let own = environment_figures(&rankings[place], place + 1, &mut palette)?;
-        let own = chain!(own.together, own.logarithmic, own.quantiles, own.shares).collect();
-        Ok([own, sweeps(&rankings, &run.study().swept, &mut palette).figures])
+        let own = environment_figures(&rankings[place], place + 1, &mut palette, Detail::REPORT)?
+            .into_iter()
+            .collect();
+        let mut swept = sweeps(&rankings, &run.study().swept, &mut palette, Detail::REPORT).figures;
+        swept.extend(overviews(&rankings, &mut palette)?.into_iter().flat_map(|overview| overview.figures));
+        Ok([own, swept])
     }
 
     /// The one that a reader should see first.

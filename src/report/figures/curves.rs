@@ -1,6 +1,6 @@
 //! Regret, reward and the optimal rate, round by round.
 
-use super::{COARSE, FINE, Styled, axis_of_rates, thinned};
+use super::{Band, COARSE, Detail, FINE, Styled, axis_of_rates, thinned};
 use crate::environment::Better;
 use crate::error::Result;
 use crate::report::chart::{Axis, Chart, Mark, Point, Series, Style};
@@ -20,6 +20,7 @@ pub(super) struct Curves<'a> {
     linear: Vec<CurveRow>,
     log: Vec<CurveRow>,
     coarse: Vec<CurveRow>,
+    always_has_bound: bool,
     rates_axis: Axis,
     optimal: Vec<Point>,
     reward: Vec<Point>,
@@ -34,19 +35,29 @@ struct CurveRow {
 }
 
 impl<'a> Curves<'a> {
-    pub fn read(strategy: Styled<'a>, pulls: Option<&[f64]>) -> Result<Self> {
+    pub fn read(strategy: Styled<'a>, pulls: Option<&[f64]>, detail: Detail) -> Result<Self> {
         let result = strategy.result;
         #[rustfmt::skip]
         let [rounds, regret, error, optimal_rate, reward, quantiles @ ..] = result.columns(Table::Curves, [
             "round", "regret_mean", "regret_se", "optimal_rate", "reward_mean",
             "regret_p05", "regret_p25", "regret_p50", "regret_p75", "regret_p95",
         ])?;
-        let errors = result.regret.errors_in_margin();
+        let errors = match detail.band {
+            Band::Se => Some(1.0),
+            Band::Sd => Some((result.regret.trials as f64).sqrt()),
+            _ => result.regret.errors_in_margin(),
+        };
+        let band = |at: usize| match detail.band {
+            Band::Quartiles => Some([quantiles[1][at], quantiles[3][at]]),
+            Band::Percentiles => Some([quantiles[0][at], quantiles[4][at]]),
+            _ => errors
+                .filter(|_| !error[at].is_nan())
+                .map(|errors| result.possible([-errors, errors].map(|reach| regret[at] + reach * error[at]))),
+        };
         let row = |at: usize| CurveRow {
             round: rounds[at],
             regret: regret[at],
-            interval: errors
-                .map(|errors| result.possible([-errors, errors].map(|reach| regret[at] + reach * error[at]))),
+            interval: band(at),
             quantiles: quantiles.each_ref().map(|column| column[at]),
         };
         let rows = |log, points| thinned(&rounds, log, points).into_iter().map(row).collect();
@@ -64,8 +75,9 @@ impl<'a> Curves<'a> {
         };
         Ok(Self {
             strategy,
-            linear: rows(false, FINE),
-            log: rows(true, FINE),
+            linear: rows(false, detail.points),
+            log: rows(true, detail.points),
+            always_has_bound: detail.always_has_bound,
             coarse: rows(false, COARSE),
             rates_axis,
             optimal,
@@ -140,7 +152,7 @@ fn mean_regret(ranking: &Ranking, all: &[Curves], title: &str, x: Axis, y: fn(&s
         curves.strategy.series(Mark::Line, points)
     };
     let mut series = all.iter().map(line).collect_vec();
-    series.extend(lai_robbins(ranking, &series));
+    series.extend(lai_robbins(ranking, &series, all[0].always_has_bound));
     let label = capitalized(measures::regret(ranking).name);
     let interval = if all[0].linear[0].interval.is_some() { "mean and 95% interval" } else { "one trial" };
     let (title, subtitle) = (format!("{label}{title}"), format!("{}: {interval}", ranking.name));
@@ -149,13 +161,16 @@ fn mean_regret(ranking: &Ranking, all: &[Curves], title: &str, x: Axis, y: fn(&s
 
 /// It says nothing of an experiment, which ends long before the limit. With close arms it lies far above
 /// every curve, so it is drawn only where a good part of it is among them.
-fn lai_robbins(ranking: &Ranking, curves: &[Series]) -> Option<Series> {
-    let slope = ranking.environment.lai_robbins().filter(|&slope| slope > 0.0 && !ranking.is_experiment)?;
+fn lai_robbins(ranking: &Ranking, curves: &[Series], is_wanted: bool) -> Option<Series> {
+    let slope = ranking
+        .environment
+        .lai_robbins()
+        .filter(|&slope| slope > 0.0 && (is_wanted || !ranking.is_experiment))?;
     let highest = curves.iter().flat_map(|line| &line.points).map(|point| point.y).fold(0.0, f64::max);
     let points = curves[0].points.iter().map(|point| Point::new(point.x, slope * libm::log(point.x)));
     let guide = Series::new("Lai-Robbins asymptote", Style::GUIDE, Mark::Guide, points);
     let among_them = guide.points.iter().filter(|point| point.y > 0.0 && point.y <= highest).count();
-    (among_them > 1 && 4 * among_them >= guide.points.len()).then_some(guide)
+    (is_wanted || (among_them > 1 && 4 * among_them >= guide.points.len())).then_some(guide)
 }
 
 pub fn optimal(ranking: &Ranking, all: &[Curves]) -> Chart {

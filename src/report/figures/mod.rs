@@ -3,12 +3,14 @@
 mod choice;
 mod curves;
 mod densities;
+mod merged;
 mod shares;
 mod sweeps;
 mod trials;
 
 pub use curves::LAI_ROBBINS_MEANING;
 pub use densities::beta_densities;
+pub use merged::merged;
 pub use sweeps::{Sweeps, sweeps};
 
 use super::cell::CellResult;
@@ -26,12 +28,56 @@ const FINE: f64 = 100.0;
 /// Enough for the many figures that each show one strategy.
 const COARSE: f64 = 40.0;
 
+/// How much a figure shows.
+#[derive(Clone, Copy)]
+pub struct Detail {
+    pub most_series: usize,
+    /// For each sweep.
+    pub most_panels: usize,
+    /// On a curve of regret.
+    pub points: f64,
+    pub band: Band,
+    /// Otherwise the Lai-Robbins asymptote is drawn only where it is near the curves.
+    pub always_has_bound: bool,
+}
+
+impl Detail {
+    pub const REPORT: Self = Self {
+        most_series: MOST_SERIES,
+        most_panels: 4,
+        points: FINE,
+        band: Band::Interval,
+        always_has_bound: false,
+    };
+}
+
+/// What the band around a curve of regret shows.
+#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Band {
+    /// The 95% interval of the mean
+    #[default]
+    Interval,
+    /// One standard error to each side
+    Se,
+    /// One standard deviation of the trials to each side
+    Sd,
+    /// The middle half of the trials
+    Quartiles,
+    /// From the 5th percentile of the trials to the 95th
+    Percentiles,
+    /// No band
+    None,
+}
+
 /// One of the figures of a report.
 pub struct Figure {
     /// What it shows, such as `regret`.
-    name: String,
+    pub(super) name: String,
     /// What tells it from the others of that name: a strategy, or a sweep's environment.
-    subject: String,
+    pub(super) subject: String,
     /// The name of its file.
     pub(super) stem: String,
     pub(super) chart: Chart,
@@ -59,6 +105,12 @@ pub struct EnvironmentFigures {
     pub shares: Vec<Figure>,
 }
 
+impl EnvironmentFigures {
+    pub fn into_iter(self) -> impl Iterator<Item = Figure> {
+        itertools::chain!(self.together, self.logarithmic, self.quantiles, self.shares)
+    }
+}
+
 /// A strategy that is drawn.
 #[derive(Clone, Copy)]
 struct Styled<'a> {
@@ -78,8 +130,9 @@ pub fn environment_figures(
     ranking: &Ranking,
     place: usize,
     palette: &mut Palette,
+    detail: Detail,
 ) -> Result<EnvironmentFigures> {
-    let drawn = drawn(&ranking.results).into_iter();
+    let drawn = drawn(&ranking.results, detail.most_series).into_iter();
     let drawn = drawn.map(|result| Styled { result, style: palette.style(result.strategy_id) }).collect_vec();
     // An environment with no name is labelled by its arms, which make a poor file name.
     let name = if ranking.name.starts_with('[') { "" } else { ranking.name };
@@ -96,7 +149,7 @@ pub fn environment_figures(
     let (mut figures, mut curves) = (EnvironmentFigures::default(), Vec::new());
     for &strategy in &drawn {
         let pulls = shares::pulls(strategy.result, rounds.len())?;
-        curves.push(Curves::read(strategy, pulls.as_deref())?);
+        curves.push(Curves::read(strategy, pulls.as_deref(), detail)?);
         if let Some(pulls) = pulls.filter(|_| ranking.environment.arm_count() > 1) {
             let chart = shares::shares(strategy.result, &rounds, &pulls, ranking.is_experiment);
             figures.shares.push(own_figure("shares", strategy.result, chart));
@@ -128,12 +181,12 @@ pub fn environment_figures(
 }
 
 /// The strategies to draw, in the spec's order: the best of each family, then others from across the ranks.
-fn drawn<'a>(ranked: &'a [CellResult<'a>]) -> Vec<&'a CellResult<'a>> {
+fn drawn<'a>(ranked: &'a [CellResult<'a>], most: usize) -> Vec<&'a CellResult<'a>> {
     let mut families = std::collections::HashSet::new();
     let (mut chosen, others): (Vec<_>, Vec<_>) =
         ranked.iter().partition(|result| families.insert(result.family()));
-    chosen.truncate(MOST_SERIES);
-    chosen.extend(spaced(&others, MOST_SERIES - chosen.len()));
+    chosen.truncate(most);
+    chosen.extend(spaced(&others, most - chosen.len()));
     chosen.sort_by_key(|result| result.index);
     chosen
 }

@@ -1,8 +1,8 @@
 //! Results at the horizon against each thing swept.
 
-use super::Figure;
+use super::{Detail, Figure};
 use crate::report::cell::CellResult;
-use crate::report::chart::{Axis, Chart, MOST_SERIES, Mark, Palette, Point, Series};
+use crate::report::chart::{Axis, Chart, Mark, Palette, Point, Series};
 use crate::report::measures::{self, DECIDES, FALSE_POSITIVES, ReportColumn, TIME_TO_DECIDE, plans};
 use crate::report::ranking::Ranking;
 use crate::report::spaced;
@@ -11,7 +11,6 @@ use crate::spec::RankBy;
 use crate::strategy::Setting;
 use itertools::Itertools;
 
-const MOST_PANELS: usize = 4;
 const MOST_VALUES: usize = 100;
 
 type AxisFromLabel = fn(&str) -> Axis;
@@ -32,17 +31,17 @@ struct SweptCell<'a> {
     line: String,
 }
 
-pub fn sweeps(rankings: &[Ranking], swept: &[String], palette: &mut Palette) -> Sweeps {
+pub fn sweeps(rankings: &[Ranking], swept: &[String], palette: &mut Palette, detail: Detail) -> Sweeps {
     let mut sweeps = Sweeps::default();
     let conclusive = rankings.iter().filter(|ranking| ranking.leader().inconclusive_log().is_none());
     for (variable, name) in swept.iter().enumerate() {
         let members = conclusive.clone().flat_map(|ranking| members(ranking, swept, variable)).collect_vec();
         let mut panels = grouped(members.iter(), |member| &member.panel);
         panels.retain(|panel| !panel.iter().filter_map(|member| member.x).all_equal());
-        sweeps.note(name, MOST_PANELS, panels.len(), "environments");
-        for (place, panel) in spaced(&panels, MOST_PANELS).into_iter().enumerate() {
+        sweeps.note(name, detail.most_panels, panels.len(), "environments");
+        for (place, panel) in spaced(&panels, detail.most_panels).into_iter().enumerate() {
             let lines = grouped(panel.iter().copied(), |member| &member.line);
-            let (drawn, total) = drawn_lines(&lines);
+            let (drawn, total) = drawn_lines(&lines, detail.most_series);
             sweeps.note(name, drawn.len(), total, "strategies");
             sweeps.note(name, MOST_VALUES, drawn.iter().map(|line| line.len()).max().unwrap_or(0), "values");
             for (measure, axis) in measures_of(panel[0].ranking) {
@@ -134,12 +133,15 @@ fn grouped<'a>(
 
 /// The lines that there is room for, and how many there are in all.
 /// A family that the sweep does not touch counts once, by its member with the least regret.
-fn drawn_lines<'a, 'b>(lines: &'b [Vec<&'a SweptCell<'a>>]) -> (Vec<&'b Vec<&'a SweptCell<'a>>>, usize) {
+fn drawn_lines<'a, 'b>(
+    lines: &'b [Vec<&'a SweptCell<'a>>],
+    most: usize,
+) -> (Vec<&'b Vec<&'a SweptCell<'a>>>, usize) {
     let (varying, untouched): (Vec<_>, Vec<_>) = lines.iter().partition(|line| line[0].x.is_some());
     let best_first = untouched.into_iter().sorted_by(|a, b| by_regret(&a[0], &b[0]));
     let levels = best_first.unique_by(|line| line[0].result.family()).collect_vec();
     let total = varying.len() + levels.len();
-    (spaced(&varying, MOST_SERIES).into_iter().copied().chain(levels).take(MOST_SERIES).collect(), total)
+    (spaced(&varying, most).into_iter().copied().chain(levels).take(most).collect(), total)
 }
 
 fn chart(

@@ -4,7 +4,7 @@ use super::report::PageState;
 use crate::environment::Source;
 use crate::error::Result;
 use crate::report::chart::{MOST_SERIES, Mark, Palette};
-use crate::report::figures::{EnvironmentFigures, Figure, LAI_ROBBINS_MEANING, environment_figures};
+use crate::report::figures::{Detail, EnvironmentFigures, Figure, LAI_ROBBINS_MEANING, environment_figures};
 use crate::report::measures::plans::{LIFTS, OUTCOMES};
 use crate::report::measures::{self, ReportColumn, TAILS};
 use crate::report::ranking::Ranking;
@@ -40,7 +40,9 @@ impl<'a> EnvironmentChapter<'a> {
         Ok(Self {
             verdict: verdict(ranking, &differences),
             effects_of_stopping: stopping::effects(ranking, risk)?,
-            figures: palette.map(|palette| environment_figures(ranking, place, palette)).transpose()?,
+            figures: palette
+                .map(|palette| environment_figures(ranking, place, palette, Detail::REPORT))
+                .transpose()?,
             ranking,
             differences,
             place,
@@ -202,7 +204,7 @@ impl<'a> EnvironmentChapter<'a> {
 }
 
 /// A table with the meaning of each column under it, folded away if the page has given them all before.
-fn explained(table: TextTable, page: &mut PageState) -> Markup {
+pub(super) fn explained(table: TextTable, page: &mut PageState) -> Markup {
     let meanings = table.meanings();
     let new = meanings.iter().filter(|(_, meaning)| page.explained.insert(meaning)).count();
     html! { @if !meanings.is_empty() {

@@ -1,11 +1,12 @@
 //! `report.html`, and the file of each figure in it.
 
 use super::document;
-use super::environment::{EnvironmentChapter, MOST_ROWS};
+use super::environment::{EnvironmentChapter, MOST_ROWS, explained};
 use crate::error::Result;
 use crate::report::chart::{MOST_SERIES, Mark, Palette, Size};
 use crate::report::drawing::Format;
-use crate::report::figures::{Figure, Sweeps, sweeps};
+use crate::report::figures::{Detail, Figure, Sweeps, sweeps};
+use crate::report::overview::overviews;
 use crate::report::ranking::{Ranking, rankings, risk_of_each_pair};
 use crate::report::spaced;
 use crate::report::text::{count, counted, printable};
@@ -50,7 +51,8 @@ pub fn draw(run: &dyn Run, formats: &[Format]) -> Result<Drawn> {
     let (study, rankings) = (run.study(), rankings(run)?);
     let mut palette = Palette::default();
     let sections = sections(&rankings, &mut palette)?;
-    let Sweeps { figures: swept, notes } = sweeps(&rankings, &study.swept, &mut palette);
+    let Sweeps { figures: swept, notes } = sweeps(&rankings, &study.swept, &mut palette, Detail::REPORT);
+    let overviews = overviews(&rankings, &mut palette)?;
     let mut state = PageState { formats, files: Vec::new(), explained: HashSet::new() };
     let body = html! {
         h1 { (printable(&study.name)) }
@@ -62,6 +64,7 @@ pub fn draw(run: &dyn Run, formats: &[Format]) -> Result<Drawn> {
         nav aria-label="Contents" {
             strong { "Contents" }
             @if !swept.is_empty() { a href="#sweeps" { "Across the sweeps" } }
+            @if !overviews.is_empty() { a href="#overall" { "On average, and at worst" } }
             @for section in &sections { (section.link()) }
             a href="#reproduce" { "Reproduce it" }
         }
@@ -80,6 +83,15 @@ pub fn draw(run: &dyn Run, formats: &[Format]) -> Result<Drawn> {
                 (printable(&notes.join(" ")))
             }
             (state.figures(&swept)?)
+        }
+        @if !overviews.is_empty() { h2 #overall { "On average, and at worst" } }
+        @for overview in overviews {
+            p {
+                (printable(&overview.name)) " has " (count(overview.environments as u64)) " environments. Each strategy \
+                 is shown at one setting for them all."
+            }
+            @for table in overview.tables { (explained(table, &mut state)) }
+            (state.figures(&overview.figures)?)
         }
         @for section in &sections { (section.html(&mut state, rankings.len() == 1)?) }
         (reproduction(run))

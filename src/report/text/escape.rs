@@ -37,24 +37,7 @@ pub fn markdown(text: &str) -> String {
     replaced(&printable(text), |c| r"\`*_[]<>|~&$#".contains(c).then(|| format!("\\{c}")))
 }
 
-pub fn latex(text: &str) -> String {
-    replaced(&printable(text), |c| match c {
-        '&' | '%' | '$' | '#' | '_' | '{' | '}' => Some(format!("\\{c}")),
-        // After the end of a row, these would be read as its options.
-        '[' | ']' | '*' => Some(format!("{{{c}}}")),
-        '\\' => Some(r"\textbackslash{}".into()),
-        '~' => Some(r"\textasciitilde{}".into()),
-        '^' => Some(r"\textasciicircum{}".into()),
-        '<' => Some(r"\textless{}".into()),
-        '>' => Some(r"\textgreater{}".into()),
-        '|' => Some(r"\textbar{}".into()),
-        '±' => Some(r"$\pm$".into()),
-        '×' => Some(r"$\times$".into()),
-        _ => None,
-    })
-}
-
-fn replaced(text: &str, replacement: impl Fn(char) -> Option<String>) -> String {
+pub(super) fn replaced(text: &str, replacement: impl Fn(char) -> Option<String>) -> String {
     let mut out = String::with_capacity(text.len());
     for c in text.chars() {
         match replacement(c) {

@@ -87,13 +87,35 @@ pub fn plus_minus(estimate: Estimate) -> Formatted {
 
 /// Each estimate's value and interval. They share their decimal places, as far as each one's margin allows.
 pub fn in_columns(estimates: &[Option<Estimate>]) -> (Vec<Option<String>>, Vec<Option<String>>) {
-    let all = estimates.iter().flatten().map(|&estimate| places(estimate)).sorted().collect_vec();
+    let places = shared_places(estimates.iter().flatten().copied());
     let texts = |estimate: Estimate| {
-        let own = places(estimate);
-        let text = |value| fixed(value, all[all.len() / 2].clamp(own.saturating_sub(1), own + 2));
+        let text = |value| fixed(value, places(estimate));
         (Some(text(estimate.value)), estimate.interval().map(|ends| ends.map(text).join(" to ")))
     };
     estimates.iter().map(|estimate| estimate.map(texts).unwrap_or_default()).unzip()
+}
+
+/// Values with their intervals, which share their places in the same way. An even interval is shown as a margin.
+pub fn in_a_row(values: &[(f64, Option<[f64; 2]>)], is_even: bool) -> Vec<Formatted> {
+    let estimate = |&(value, ends): &(f64, Option<[f64; 2]>)| Estimate {
+        value,
+        margin: ends.map(|[low, high]| 0.5 * (high - low)),
+    };
+    let places = shared_places(values.iter().map(estimate));
+    let formatted = |entry @ &(value, ends): &(f64, Option<[f64; 2]>)| {
+        let text = |value| fixed(value, places(estimate(entry)));
+        let error = |[low, high]: [f64; 2]| match is_even {
+            true => format!("± {}", text(0.5 * (high - low))),
+            false => format!("({} to {})", text(low), text(high)),
+        };
+        Formatted { value: text(value), error: ends.map(error) }
+    };
+    values.iter().map(formatted).collect()
+}
+
+fn shared_places(estimates: impl Iterator<Item = Estimate>) -> impl Fn(Estimate) -> usize {
+    let all = estimates.map(places).sorted().collect_vec();
+    move |estimate| all[all.len() / 2].clamp(places(estimate).saturating_sub(1), places(estimate) + 2)
 }
 
 /// A short label for an axis: 0.25, 500, 20k, 1.5M, 1e-8.

@@ -133,7 +133,7 @@ impl TextColumn {
     }
 }
 
-fn to_one_width(texts: impl Iterator<Item = String>, to_the_right: bool) -> Vec<String> {
+pub fn to_one_width(texts: impl Iterator<Item = String>, to_the_right: bool) -> Vec<String> {
     let texts = texts.collect_vec();
     let width = texts.iter().map(|text| text.width()).max().unwrap_or(0);
     let pad = |text: String| {

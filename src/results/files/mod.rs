@@ -2,7 +2,7 @@
 
 mod owner;
 
-pub use owner::{FileKind, Owner, figure_line, owner, sealed};
+pub use owner::{FileKind, Owner, figure_line, owner, sealed, sealed_plot};
 
 use super::disk::sync;
 use crate::error::{At, Error, Result};

@@ -16,6 +16,8 @@ pub enum FileKind<'a> {
     /// These two end with a hash of the rest.
     Report,
     ReplayPage,
+    /// A figure that holds a hash of the rest of its file.
+    Plot,
     /// Its hash is in this text, the folder's list of figures.
     Figure {
         list: &'a str,
@@ -47,6 +49,7 @@ pub fn owner(path: &Path, kind: FileKind) -> Owner {
             FileKind::Spec => Owner::User,
             FileKind::Report => page_owner(path, kind, "<p class=\"note\">Written by regret 0."),
             FileKind::ReplayPage => page_owner(path, kind, "id=\"trial\" data-trial="),
+            FileKind::Plot => plot_owner(path),
             FileKind::Figure { list } => figure_owner(path, list),
             FileKind::Table { run } => table_owner(path, run),
             FileKind::Internal => Owner::Regret,
@@ -57,7 +60,7 @@ pub fn owner(path: &Path, kind: FileKind) -> Owner {
 impl FileKind<'_> {
     /// Such a file need not wait for the disk.
     pub(super) fn can_be_drawn_again(self) -> bool {
-        matches!(self, Self::Report | Self::ReplayPage | Self::Figure { .. })
+        matches!(self, Self::Report | Self::ReplayPage | Self::Plot | Self::Figure { .. })
     }
 
     fn seal_start(self) -> &'static str {
@@ -68,6 +71,36 @@ impl FileKind<'_> {
 /// The page, followed by its hash.
 pub fn sealed(page: &str, kind: FileKind) -> String {
     format!("{page}{}{} -->\n", kind.seal_start(), blake3::hash(page.as_bytes()))
+}
+
+/// The figure with its hash, in a comment of its format.
+pub fn sealed_plot(figure: &[u8]) -> Vec<u8> {
+    let (seal, bytes_after) = plot_seal(figure);
+    let (before, after) = figure.split_at(figure.len().saturating_sub(bytes_after));
+    [before, &seal, after].concat()
+}
+
+/// The seal, whose length depends only on the format, and how many of the figure's bytes come after it.
+fn plot_seal(figure: &[u8]) -> (Vec<u8>, usize) {
+    let text = format!("regret plot {}", blake3::hash(figure));
+    if figure.starts_with(b"\x89PNG") {
+        let (chunk, mut crc) = (format!("tEXtComment\0{text}").into_bytes(), flate2::Crc::new());
+        crc.update(&chunk);
+        ([&(chunk.len() as u32 - 4).to_be_bytes(), &chunk[..], &crc.sum().to_be_bytes()].concat(), 12)
+    } else if figure.starts_with(b"%PDF") {
+        (format!("\n% {text}\n").into(), 0)
+    } else {
+        (format!("\n<!-- {text} -->\n").into(), 0)
+    }
+}
+
+fn plot_owner(path: &Path) -> Owner {
+    let file = read(path).unwrap_or_default();
+    let ((seal, bytes_after), end) = (plot_seal(&file), file.len());
+    let figure = end
+        .checked_sub(seal.len() + bytes_after)
+        .map(|start| [&file[..start], &file[end - bytes_after..]].concat());
+    if figure.is_some_and(|figure| sealed_plot(&figure) == file) { Owner::Regret } else { Owner::User }
 }
 
 /// A figure's line in the list of figures.

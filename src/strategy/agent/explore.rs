@@ -8,7 +8,6 @@ use crate::simd::{InstructionSet, MAX_WIDTH, vectorized};
 /// The rounds that go to a random arm, so that each arm present gets its `min_share`.
 pub(super) struct Mixing {
     set: InstructionSet,
-    arms: usize,
     min_share: f64,
     bits: RandomBits,
 }
@@ -16,12 +15,7 @@ pub(super) struct Mixing {
 impl Mixing {
     pub fn new(&Setup { strategy, lanes, .. }: &Setup) -> Option<Self> {
         let min_share = strategy.min_share().filter(|_| !strategy.clips())?;
-        Some(Self {
-            set: lanes.set,
-            arms: lanes.arms,
-            min_share,
-            bits: RandomBits::new(lanes, Purpose::Mixing, 2),
-        })
+        Some(Self { set: lanes.set, min_share, bits: RandomBits::new(lanes, Purpose::Mixing, 2) })
     }
 
     fn share(&self, present: &[u32]) -> f64 {
@@ -29,15 +23,8 @@ impl Mixing {
     }
 
     pub fn overrule(&mut self, round: u64, present: &[u32], arms: &mut [u32]) {
-        let exploration = Exploration::new(self.share(present), round, present.len(), self.bits.draw());
-        if present.len() == self.arms {
-            return exploration.overrule(self.set, arms);
-        }
-        let mut places = [u32::MAX; MAX_WIDTH];
-        exploration.overrule(self.set, &mut places[..arms.len()]);
-        arms.iter_mut()
-            .zip(places)
-            .for_each(|(arm, place)| *arm = *present.get(place as usize).unwrap_or(arm));
+        Exploration::new(self.share(present), round, present.len(), self.bits.draw())
+            .overrule_among(self.set, present, arms);
     }
 
     /// The same, on the probabilities of all the arms.
@@ -80,6 +67,18 @@ impl<'a> Exploration<'a> {
         // Arithmetic, since a select here becomes a masked store, which stalls the next load.
         let explores = u32::from(self.whether[lane] <= self.last_exploring).wrapping_neg() & self.any;
         chosen & !explores | below(self.which[lane], self.arms) & explores
+    }
+
+    /// As `overrule`, where the arms to explore are those that are `present`, in order.
+    pub fn overrule_among(self, set: InstructionSet, present: &[u32], arms: &mut [u32]) {
+        if present.last().is_some_and(|&last| last + 1 == self.arms) {
+            return self.overrule(set, arms);
+        }
+        let mut places = [u32::MAX; MAX_WIDTH];
+        self.overrule(set, &mut places[..arms.len()]);
+        arms.iter_mut()
+            .zip(places)
+            .for_each(|(arm, place)| *arm = *present.get(place as usize).unwrap_or(arm));
     }
 
     pub fn overrule(self, set: InstructionSet, arms: &mut [u32]) {

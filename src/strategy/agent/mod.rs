@@ -1,10 +1,25 @@
 //! A strategy at play in a group of trials: its kind's [`Rule`], with the shared keys applied around it.
 
+/// The setup of the whole problem, from an agent's fields. Unlike a method, it leaves the other fields free.
+macro_rules! setup {
+    ($agent:ident) => {
+        &Setup {
+            strategy: $agent.strategy,
+            problem: $agent.problem,
+            plan: $agent.plan,
+            lanes: &$agent.lanes,
+            t: $agent.statistics.t,
+            present: None,
+        }
+    };
+}
+
 mod batches;
 mod decisions;
 mod explore;
 mod index;
 mod present;
+mod restarting;
 pub(super) mod reweighted;
 mod rule;
 mod shares;
@@ -15,7 +30,7 @@ mod weights;
 pub use batches::Allocation;
 pub(super) use explore::{Exploration, with_exploration};
 pub(super) use index::{Highest, Index, Linearization, Radius, ln_t};
-pub(super) use rule::{Commitment, Feedback, Pick, RoundState, Setup};
+pub(super) use rule::{Commitment, Feedback, Pick, RoundState, Setup, repeat_last_trial};
 pub use rule::{LaneError, Probabilities, Rule};
 pub(super) use statistics::{ArmStats, ChangedArms, Statistics};
 pub use statistics::{BatchTotals, Counter, LateReward, Tally, TallyGrid};
@@ -23,6 +38,7 @@ pub(super) use weights::Weights;
 
 use super::fused::{Kernel, KernelSetup};
 use super::kind::{Build, Builder, Reads};
+use super::restart::Restarts;
 use super::{FastPath, Looks, Plan, Problem, Strategy};
 use crate::environment::Rewards;
 use crate::random::Lanes;
@@ -41,6 +57,7 @@ pub struct Agent<'a, R: ?Sized = dyn Rule> {
     statistics: Statistics,
     warm_up: Option<WarmUp>,
     mixing: Option<Mixing>,
+    restarts: Option<Restarts>,
     shares: Option<FixedShares>,
     looks: Option<Looks<'a>>,
     reads: Reads,
@@ -55,20 +72,6 @@ pub struct Agent<'a, R: ?Sized = dyn Rule> {
     committed_after: u64,
     /// The lanes with a new decision.
     decided: Mask,
-}
-
-/// The setup of the whole problem, from an agent's fields. Unlike a method, it leaves the other fields free.
-macro_rules! setup {
-    ($agent:ident) => {
-        &Setup {
-            strategy: $agent.strategy,
-            problem: $agent.problem,
-            plan: $agent.plan,
-            lanes: &$agent.lanes,
-            t: $agent.statistics.t,
-            present: None,
-        }
-    };
 }
 
 impl<'a> Agent<'a> {
@@ -118,6 +121,7 @@ impl<'a, R: Rule + ?Sized> Agent<'a, R> {
             statistics: Statistics::new(setup),
             warm_up: WarmUp::new(setup),
             mixing: Mixing::new(setup),
+            restarts: Restarts::new(setup),
             shares: FixedShares::new(setup),
             looks: Looks::new(setup, strategy, problem),
             reads: strategy.record().reads,
@@ -165,6 +169,7 @@ impl<'a, R: Rule + ?Sized> Agent<'a, R> {
         pulled: Option<&mut Counter>,
         arms: &mut [u32],
     ) -> Result<(), LaneError> {
+        self.foretell_changes(round);
         let is_in_turn = self.warm_up.as_mut().is_some_and(|warm_up| warm_up.takes_turns(round, arms));
         let is_settled = is_in_turn || self.has_stopped() || self.free.is_empty();
         let mut overruled = if is_settled { Mask::MAX } else { self.ask_rule(round, pulled, arms) };
@@ -190,8 +195,10 @@ impl<'a, R: Rule + ?Sized> Agent<'a, R> {
         if let Some(mixing) = self.mixing.as_mut().filter(|_| !self.awaits_commitment) {
             mixing.overrule(round, &self.free, arms);
         }
-        let warm_up = self.warm_up.as_mut().filter(|warm_up| !warm_up.is_over(&self.statistics));
-        warm_up.map_or(0, |warm_up| warm_up.overrule(&mut self.statistics, pulled, arms))
+        if let Some(restarts) = &mut self.restarts {
+            restarts.explore(round, &self.free, arms);
+        }
+        self.warm_up.as_mut().map_or(0, |warm_up| warm_up.overrule(&mut self.statistics, pulled, arms))
     }
 
     /// Each slot's probability of being pulled now, for a rule that needs it back with the reward.
@@ -203,6 +210,7 @@ impl<'a, R: Rule + ?Sized> Agent<'a, R> {
     pub fn learn(&mut self, slots: &Row<u32>, rewards: &Row<f64>, propensities: &[f64]) {
         self.statistics.add(slots, rewards, |changed| self.playing.refresh(changed));
         self.tell_rule(slots, &**rewards, propensities);
+        self.detect_changes(slots, rewards);
     }
 
     /// Learns a reward in each lane where it is not NaN. The plan must have uneven lanes.
@@ -231,7 +239,8 @@ impl<'a, R: Rule + ?Sized> Agent<'a, R> {
 
     fn tell_rule(&mut self, slots: &Row<u32>, rewards: &[f64], propensities: &[f64]) {
         let (slots, rewards) = (&slots[..self.lanes.width], &rewards[..self.lanes.width]);
-        self.playing.rule.learn(&Feedback { slots, rewards, propensities, learnt: self.statistics.learnt });
+        let learnt = if self.restarts.is_some() { self.statistics.t as u64 } else { self.statistics.learnt };
+        self.playing.rule.learn(&Feedback { slots, rewards, propensities, learnt });
     }
 
     /// Whether it must be given rewards as successes and failures, and so not as they were paid.

@@ -20,6 +20,8 @@ pub(super) struct RuleInPlay<R: ?Sized> {
     pub is_stale: bool,
     /// Those of every rule built so far.
     pub fast_paths: Vec<FastPath>,
+    /// That of a rule which a restart has since replaced.
+    earlier_error: Option<super::LaneError>,
 }
 
 /// Between the problem's arms and those of a rule that has only some of them.
@@ -40,6 +42,7 @@ impl<R: Rule + ?Sized> RuleInPlay<R> {
             lanes: setup.lanes.clone(),
             renumbering: None,
             is_stale: true,
+            earlier_error: None,
         }
     }
 
@@ -63,6 +66,15 @@ impl<R: Rule + ?Sized> RuleInPlay<R> {
     pub fn raise_precision(&mut self, setup: &Setup) {
         if setup.t > self.rule.valid_until() {
             self.rebuild(setup, self.lanes.branch(0));
+        }
+    }
+
+    /// Builds the rule again with nothing learnt.
+    pub fn restart(&mut self, setup: &Setup, statistics: &Statistics, present: &[u32]) {
+        self.earlier_error = self.error(0, statistics, crate::simd::Mask::MAX);
+        self.rebuild(setup, self.lanes.branch_for(Purpose::Restarts));
+        if setup.strategy.record().reads.has_memory() && (1..setup.lanes.arms).contains(&present.len()) {
+            self.rule.set_present(present);
         }
     }
 
@@ -120,7 +132,9 @@ impl<R: Rule + ?Sized> RuleInPlay<R> {
         overruled: crate::simd::Mask,
     ) -> Option<super::LaneError> {
         let present = self.renumbering.as_ref().map(|renumbering| &renumbering.present[..]);
-        self.rule.error(&RoundState::new(round, statistics, present), overruled)
+        self.earlier_error
+            .take()
+            .or_else(|| self.rule.error(&RoundState::new(round, statistics, present), overruled))
     }
 }
 

@@ -111,8 +111,23 @@ pub struct Feedback<'a> {
     pub rewards: &'a [f64],
     /// What [`Rule::propensities`] had for each slot when it was pulled.
     pub propensities: &'a [f64],
-    /// The number of rewards learnt so far, these included.
+    /// The number of rewards learnt since the start or the last restart, these included.
     pub learnt: u64,
+}
+
+impl Feedback<'_> {
+    /// Each lane's arm and reward.
+    #[inline]
+    pub fn pulls(&self) -> impl Iterator<Item = (u32, f64)> {
+        let width = self.slots.len() as u32;
+        self.slots.iter().zip(self.rewards).map(move |(slot, &reward)| (slot / width, reward))
+    }
+}
+
+/// For a rule that chooses lane by lane: gives the spare lanes the arm of the last of those that are `used`.
+pub fn repeat_last_trial(arms: &mut [u32], used: usize) {
+    let last = arms[used - 1];
+    arms[used..].fill(last);
 }
 
 /// Why a rule could not go on.

@@ -17,6 +17,7 @@ pub(super) struct WarmUp {
     /// What a pull takes from an arm's claim to the next round.
     pull_weight: f64,
     end: End,
+    can_resume: bool,
     /// This many rounds at the start take the arms in turn, however late their rewards come.
     round_robin_rounds: u64,
     /// Each lane's arms, shuffled as far as its cycle has come.
@@ -43,7 +44,7 @@ impl WarmUp {
         let Setup { strategy, problem, lanes, .. } = setup;
         let rounds = Some(strategy.warm_up() * lanes.arms as u64).filter(|&rounds| rounds > 0)?;
         let has_shares = !strategy.fixed_shares().is_empty();
-        let arms_vary = problem.has_turnover || has_shares || strategy.drops_arms();
+        let arms_vary = problem.has_turnover || has_shares || strategy.drops_arms() || strategy.restarts();
         let (end, round_robin_rounds) = match strategy.forgetting() {
             Forgetting::Window(_) => (End::Never, 0),
             _ if problem.arrival == Arrival::AtRandom || arms_vary => (End::WhenUnneeded, 0),
@@ -54,6 +55,7 @@ impl WarmUp {
             rewards_each: strategy.warm_up() as f64,
             pull_weight: f64::from(!has_shares),
             end,
+            can_resume: strategy.restarts(),
             round_robin_rounds,
             order: lanes.grid_of(0..),
             bits: strategy.breaks_ties_at_random().then(|| RandomBits::new(lanes, Purpose::RoundRobin, 1)),
@@ -70,6 +72,11 @@ impl WarmUp {
         // The old stream's place depends on how long the other lanes took to warm up.
         let lanes = &setup.lanes.branch_for(Purpose::PresentArms).branch(round);
         self.scan = Scan::new(&Setup { lanes, ..*setup }, Purpose::WarmUp);
+        self.resume();
+    }
+
+    /// Some arm may have too few rewards again.
+    pub fn resume(&mut self) {
         if self.end == End::Reached {
             self.end = End::WhenUnneeded;
         }
@@ -109,6 +116,13 @@ impl WarmUp {
         pulled: Option<&mut Counter>,
         arms: &mut [u32],
     ) -> Mask {
+        if self.is_over(statistics) {
+            if self.can_resume {
+                // The stream's place must not depend on when the other lanes restart.
+                self.scan.ties.draw();
+            }
+            return 0;
+        }
         let (rewards_each, [recent, learnt]) = (self.rewards_each, statistics.recent_and_all());
         let (pulled, pull_weight) = (pulled.map_or(learnt, Counter::all), self.pull_weight);
         vectorized!(self.set, {

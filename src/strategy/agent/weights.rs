@@ -1,4 +1,4 @@
-//! Choices in proportion to the exponential of a preference.
+//! Choices in proportion to a weight, or to the exponential of a preference.
 
 use crate::random::{Lanes, Purpose, RandomBits};
 use crate::simd::math::{exp_f32, max, uniform};
@@ -37,22 +37,42 @@ impl Weights {
 
     /// Sets the probabilities in proportion to exp(`scale` × preference), with a share `spread` evenly.
     pub fn weigh(&mut self, preferences: &[f64], scale: f64, spread: f64) {
+        self.weigh_by(
+            preferences,
+            spread,
+            #[inline(always)]
+            move |preference, top| f64::from(exp_f32(((preference - top) * scale) as f32)),
+        );
+    }
+
+    /// Infinite weights share everything equally. Says whether each lane has a weight above 0.
+    pub fn weigh_in_proportion(&mut self, weights: &[f64]) -> bool {
+        self.weigh_by(
+            weights,
+            0.0,
+            #[inline(always)]
+            |weight, top| if weight == top { 1.0 } else { weight / top },
+        );
+        self.row.iter().all(|&top| top > 0.0)
+    }
+
+    /// `relative` gives a weight from a value and its lane's highest, so that none overflows.
+    #[inline(always)]
+    fn weigh_by(&mut self, values: &[f64], spread: f64, relative: impl Fn(f64, f64) -> f64 + Copy) {
         let (width, floor) = (self.row.len(), spread / self.present.len() as f64);
         let rows = || self.present.iter().map(|&arm| arm as usize * width..(arm as usize + 1) * width);
         vectorized!(self.set, {
             let (tops, sums, probabilities) = (&mut *self.row, &mut *self.sums, &mut *self.probabilities);
-            // Measured from the top, no weight overflows.
             tops.fill(f64::NEG_INFINITY);
             for row in rows() {
-                izip!(&mut *tops, &preferences[row])
-                    .for_each(|(top, &preference)| *top = max(*top, preference));
+                izip!(&mut *tops, &values[row]).for_each(|(top, &value)| *top = max(*top, value));
             }
             sums.fill(0.0);
             for row in rows() {
-                for (weight, preference, top, sum) in
-                    izip!(&mut probabilities[row.clone()], &preferences[row], &*tops, &mut *sums)
+                for (weight, &value, &top, sum) in
+                    izip!(&mut probabilities[row.clone()], &values[row], &*tops, &mut *sums)
                 {
-                    *weight = f64::from(exp_f32(((preference - top) * scale) as f32));
+                    *weight = relative(value, top);
                     *sum += *weight;
                 }
             }
@@ -77,6 +97,10 @@ impl Weights {
                 }
             }
         });
+    }
+
+    pub fn width(&self) -> usize {
+        self.row.len()
     }
 
     pub fn of_lane(&self, lane: usize) -> Vec<f64> {

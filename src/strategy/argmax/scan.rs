@@ -24,7 +24,7 @@ impl Ties {
 }
 
 pub struct Scan {
-    width: usize,
+    pub width: usize,
     pub ties: Ties,
     argmax: Argmax,
 }

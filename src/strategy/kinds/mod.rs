@@ -27,7 +27,13 @@ catalogue! {
     softmax,
     gradient,
     exp3,
+    tsallis_inf,
     gaussian_thompson,
+    phe,
+    npts,
+    rb_sda,
+    ids,
+    gittins,
     explore_then_commit,
     top_two,
     lucb,
@@ -52,6 +58,7 @@ mod prelude {
     pub(super) use crate::strategy::Fallback::{Number, Required, Scaled, Unset};
     pub(super) use crate::strategy::agent::{
         ArmStats, ChangedArms, Feedback, Highest, Index, Probabilities, RoundState, Rule, Setup,
+        repeat_last_trial,
     };
     pub(super) use crate::strategy::argmax::Scan;
     pub(super) use crate::strategy::family::{FAMILY, SD};

@@ -97,6 +97,12 @@ impl Extras {
         }
     }
 
+    pub fn clear(&mut self, slot: usize) {
+        if let Self::Variances(values) | Self::Payments { counts: values, .. } = self {
+            values[slot] = 0.0;
+        }
+    }
+
     /// Each slot's number of rewards that were not 0, if it is kept.
     pub fn payments(&mut self) -> &mut [f64] {
         if let Self::Payments { counts, .. } = self { counts } else { &mut [] }

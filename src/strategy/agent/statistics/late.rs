@@ -55,7 +55,7 @@ impl Statistics {
         let age = |lane: usize| self.learnt - rounds[lane];
         let (mut remembered, changed) = (*rewards, &mut self.counter.held);
         let changed = match &mut self.fading {
-            Fading::Never | Fading::StepSize { .. } => changed,
+            Fading::Never | Fading::StepSize { .. } | Fading::Restart(_) => changed,
             Fading::Window(window) => {
                 for lane in lanes.clone() {
                     if age(lane) >= window.length {

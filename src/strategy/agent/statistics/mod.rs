@@ -40,8 +40,17 @@ pub struct Statistics {
 enum Fading {
     Never,
     Window(Box<Window>),
-    StepSize { step: f64, means: Grid<f64> },
-    Discount { factor: f64, counts: Grid<f64>, means: Grid<f64> },
+    /// With the tallies since each arm's last restart.
+    Restart(Counter),
+    StepSize {
+        step: f64,
+        means: Grid<f64>,
+    },
+    Discount {
+        factor: f64,
+        counts: Grid<f64>,
+        means: Grid<f64>,
+    },
 }
 
 struct Window {
@@ -58,6 +67,7 @@ impl Statistics {
         let initial = strategy.initial(problem);
         let fading = match strategy.forgetting() {
             Forgetting::Never => Fading::Never,
+            Forgetting::Restart => Fading::Restart(Counter::new(lanes)),
             Forgetting::Window(length) => {
                 let (last_kept, capacity) =
                     (problem.horizon.saturating_sub(length), strategy.most_remembered(problem.horizon));
@@ -90,10 +100,14 @@ impl Statistics {
         }
     }
 
-    /// The tallies of the rewards that have not left the window, and of all rewards.
+    /// The tallies of the rewards that no window or restart has dropped, and of all rewards.
     pub(super) fn recent_and_all(&mut self) -> [&TallyGrid; 2] {
         let all = self.counter.all();
-        if let Fading::Window(window) = &mut self.fading { [window.tallies.all(), all] } else { [all, all] }
+        match &mut self.fading {
+            Fading::Window(window) => [window.tallies.all(), all],
+            Fading::Restart(recent) => [recent.all(), all],
+            _ => [all, all],
+        }
     }
 
     /// One slot's statistics.
@@ -104,6 +118,7 @@ impl Statistics {
         let (n, sum, mean) = match &self.fading {
             Fading::Never => averaged(self.counter.get(slot)),
             Fading::Window(window) => averaged(window.tallies.get(slot)),
+            Fading::Restart(recent) => averaged(recent.get(slot)),
             Fading::StepSize { means, .. } => faded(self.counter.get(slot).n, means[slot]),
             Fading::Discount { counts, means, .. } => faded(counts[slot], means[slot]),
         };
@@ -162,6 +177,11 @@ impl Statistics {
                 tallies.count(slots, rewards);
                 refresh(extras.update(1.0, rewards, &mut tallies.held));
             }
+            Fading::Restart(recent) => {
+                self.lane_t.iter_mut().for_each(|times| times.iter_mut().for_each(|t| *t += 1.0));
+                recent.count(slots, rewards);
+                refresh(extras.update(1.0, rewards, &mut recent.held));
+            }
             Fading::StepSize { step, means } => {
                 changed.clone_from(extras.update(1.0, rewards, &mut self.counter.held));
                 for lane in changed.lanes() {
@@ -195,6 +215,23 @@ impl Statistics {
         }
     }
 
+    /// Drops all the rewards of these arms in these lanes, for a restart.
+    pub(super) fn forget(&mut self, lanes: std::ops::Range<usize>, arms: &[u32]) {
+        let (Fading::Restart(recent), width) = (&mut self.fading, self.scratch.width) else { return };
+        recent.edit(|TallyGrid { n, sum, .. }| {
+            for (&arm, lane) in itertools::iproduct!(arms, lanes) {
+                let slot = arm as usize * width + lane;
+                match &mut self.lane_t {
+                    Some(times) => times[lane] -= n[slot],
+                    None if lane == 0 => self.t -= n[slot],
+                    None => {}
+                }
+                (n[slot], sum[slot]) = (0.0, 0.0);
+                self.extras.clear(slot);
+            }
+        });
+    }
+
     /// Adds many rewards at once. Only a strategy that never forgets can.
     pub(super) fn add_batch(&mut self, tallies: &TallyGrid, payments: &[f64]) {
         self.counter.add_batch(tallies);
@@ -219,6 +256,7 @@ impl Statistics {
             Fading::Discount { counts, means, .. } => (&*counts, &*means, true),
             Fading::StepSize { means, .. } => (&self.counter.all().n, &*means, true),
             Fading::Window(window) => summed(&mut window.tallies),
+            Fading::Restart(recent) => summed(recent),
             Fading::Never => summed(&mut self.counter),
         };
         changed.is_full_refresh = true;

@@ -154,9 +154,9 @@ const BLOCK: Parameter = Parameter::number(
 );
 
 impl Strategy {
-    /// The trials that one policy must play together. It is 1 where trials do not learn, or lose arms, in step.
+    /// The trials that one policy must play together. It is 1 where trials do not learn, lose arms or restart in step.
     pub fn block(&self, problem: &Problem) -> Option<u64> {
-        let is_in_step = problem.arrival != Arrival::AtRandom && !self.drops_arms();
+        let is_in_step = problem.arrival != Arrival::AtRandom && !self.drops_arms() && !self.restarts();
         self.number(BLOCK.name).map(|block| if is_in_step { block as u64 } else { 1 })
     }
 }
@@ -217,10 +217,8 @@ impl Rule for Custom {
             };
             return self.call(|_, _| Err(TrialError { place: lane, reason: reason.into() }.into()));
         }
-        // Spare lanes repeat the last trial.
-        let last = self.arms[self.arms.len() - 1];
-        izip!(arms, self.arms.iter().chain(std::iter::repeat(&last)))
-            .for_each(|(arm, &chosen)| *arm = chosen as u32);
+        izip!(&mut *arms, &self.arms).for_each(|(arm, &chosen)| *arm = chosen as u32);
+        repeat_last_trial(arms, self.arms.len());
     }
 
     fn set_present(&mut self, present: &[u32]) {
@@ -232,8 +230,7 @@ impl Rule for Custom {
 
     fn learn(&mut self, feedback: &Feedback) {
         self.call(|policy, arms| {
-            let width = feedback.slots.len() as u32;
-            izip!(&mut *arms, feedback.slots).for_each(|(arm, slot)| *arm = (slot / width) as usize);
+            izip!(&mut *arms, feedback.pulls()).for_each(|(arm, (pulled, _))| *arm = pulled as usize);
             policy.learn(arms, &feedback.rewards[..arms.len()])
         });
     }

@@ -5,7 +5,8 @@ mod unbounded;
 
 use super::prelude::*;
 use crate::environment::Model;
-use crate::simd::math::{exp_m1_f32, ln, ln_1p_f32};
+use crate::probability::BernoulliBound as Bound;
+use crate::simd::math::ln;
 use crate::simd::{Linear, MAX_WIDTH};
 pub use levels::Level;
 use levels::Levels;
@@ -56,45 +57,6 @@ pub fn upper_bounds(setup @ &Setup { strategy, lanes, .. }: &Setup, level: Level
     Box::new(KlUcb { set: lanes.set, levels, values: lanes.grid(0.0), slopes: lanes.grid(0.0), scan })
 }
 
-/// With more room than this, a bound is 1 to any precision, and an `f32` would overflow.
-const MOST_ROOM: f64 = 1e24;
-
-/// The equation kl(p, q) = `room`, for y = ln((1 - p) / (1 - q)). It is convex in y.
-#[derive(Clone, Copy)]
-struct Bound {
-    p: f32,
-    rest: f32,
-    room: f32,
-}
-
-impl Bound {
-    #[inline(always)]
-    fn new(ArmStats { n, mean, .. }: ArmStats, level: f64) -> Self {
-        let room = (level / n) as f32;
-        Self {
-            p: max(mean as f32, 1e-20),
-            rest: max((1.0 - mean) as f32, 1e-12),
-            room: min(max(room, 1e-30), MOST_ROOM as f32),
-        }
-    }
-
-    #[inline(always)]
-    fn first_guess(self) -> f32 {
-        let Self { p, rest, room } = self;
-        let room = room / rest;
-        (2.0 * p * room).sqrt() + room * (2.0 - p) * (1.0 / 3.0)
-    }
-
-    /// A step of Newton's method, and how fast y moves with the room.
-    #[inline(always)]
-    fn improve(self, y: f32) -> (f32, f32) {
-        let Self { p, rest, room } = self;
-        let rise = -rest * exp_m1_f32(-y);
-        let pace = (p + rise) / rise;
-        (y - (rest * y - p * ln_1p_f32(rise / p) - room) * pace, pace)
-    }
-}
-
 impl Rule for KlUcb {
     fn refresh(&mut self, changed: &ChangedArms) {
         let levels = &self.levels.solved;
@@ -102,11 +64,11 @@ impl Rule for KlUcb {
             let ([mut ys, mut paces], mut bounds) = ([[0.0; MAX_WIDTH]; 2], [[0.0; MAX_WIDTH]; 3]);
             let lanes = changed.lanes();
             for lane in lanes.clone() {
-                let bound = Bound::new(changed.stats(lane), levels[lane]);
+                let bound = Bound::new(changed.mean[lane], levels[lane] / changed.n[lane]);
                 (bounds[0][lane], bounds[1][lane], bounds[2][lane]) = (bound.p, bound.rest, bound.room);
                 ys[lane] = bound.first_guess();
             }
-            for _ in 0..3 {
+            for _ in 0..Bound::STEPS {
                 for lane in lanes.clone() {
                     let bound = Bound { p: bounds[0][lane], rest: bounds[1][lane], room: bounds[2][lane] };
                     (ys[lane], paces[lane]) = bound.improve(ys[lane]);
@@ -120,7 +82,7 @@ impl Rule for KlUcb {
             |ArmStats { n, mean, .. }, lane| {
                 let level = levels[lane];
                 let (y, slope) = if level > 0.0 {
-                    (f64::from(ys[lane]), f64::from(paces[lane]) / max(n, level / MOST_ROOM))
+                    (f64::from(ys[lane]), f64::from(paces[lane]) / max(n, level / Bound::MOST_ROOM))
                 } else {
                     (0.0, 0.0)
                 };
@@ -148,31 +110,5 @@ impl UpperBounds for KlUcb {
 impl Probabilities for KlUcb {
     fn probabilities(&self, _: &RoundState, lane: usize) -> Vec<f64> {
         self.scan.probabilities(self.scores(), lane)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::probability::kl;
-
-    #[test]
-    fn the_bound_is_the_root_that_bisection_finds() {
-        let means = [0.0, 1e-8, 1e-4, 0.01, 0.1, 0.3, 0.5, 0.8, 0.99, 0.9999];
-        for (mean, n, level) in
-            itertools::iproduct!(means, [1.0, 2.0, 7.0, 50.0, 1e3, 1e5, 1e8], [0.7, 5.0, 25.0])
-        {
-            let bound = Bound::new(ArmStats { n, sum: n * mean, mean, variance: 0.0, payments: 0.0 }, level);
-            let y = (0..3).fold(bound.first_guess(), |y, _| bound.improve(y).0);
-            let ours = mean - (1.0 - mean) * f64::from(-y).exp_m1();
-            let halve = |(low, high): (f64, f64), _| {
-                let q = low.midpoint(high);
-                if n * kl(mean, q) > level { (low, q) } else { (q, high) }
-            };
-            let exact = (0..100).fold((mean, 1.0), halve).0;
-            // A few steps of an `f32`, on the scale of the distance to the nearer end.
-            let allowed = 1e-6 * (exact - mean + mean.min(1.0 - mean));
-            assert!((ours - exact).abs() <= allowed, "mean {mean}, n {n}, level {level}: {ours} for {exact}");
-        }
     }
 }

@@ -20,26 +20,22 @@ pub(super) const PRIOR_BETA: Parameter =
     Parameter::number("prior_beta", Bounds::SHAPE, Number(1.0), "The prior's failures.")
         .keeping(FastPath::ALL);
 
+pub(super) const PRIORS: Parameter = Parameter::new(
+    "priors",
+    Domain::Pairs(Bounds::SHAPE),
+    Unset("none"),
+    "A pair [alpha, beta] for each arm, in place of the two above.",
+)
+.keeping(FastPath::ALL);
+
 pub static KIND: Kind = Kind {
     rule: "the largest draw from Beta({prior_alpha} + successes, {prior_beta} + failures)",
     source: "Thompson (1933), On the likelihood that one unknown probability exceeds another",
-    parameters: &[
-        FAMILY,
-        PRIOR_ALPHA,
-        PRIOR_BETA,
-        Parameter::new(
-            "priors",
-            Domain::Pairs(Bounds::SHAPE),
-            Unset("none"),
-            "A pair [alpha, beta] for each arm, in place of the two above.",
-        )
-        .keeping(FastPath::ALL),
-        SOFTEN,
-    ],
+    parameters: &[FAMILY, PRIOR_ALPHA, PRIOR_BETA, PRIORS, SOFTEN],
     warm_up: 0.0,
     unit_rewards: true,
     reads: Reads::Successes,
-    complete,
+    complete: check_priors,
     leap: Some(leap::LEAP),
     fast_paths: &[Offer::always(FastPath::F32), Offer::always(FastPath::UnevenLanes)],
     families: &[
@@ -62,7 +58,7 @@ static GAUSSIAN: Kind = Kind {
 impl Betas {
     /// Gives the changed arms these shapes, which are at least 1.
     #[inline(always)]
-    fn reshape(&mut self, changed: &ChangedArms, shapes: impl Fn(ArmStats) -> (f64, f64)) {
+    pub(super) fn reshape(&mut self, changed: &ChangedArms, shapes: impl Fn(ArmStats) -> (f64, f64)) {
         changed.update(
             [&mut self.alpha, &mut self.beta],
             #[inline(always)]
@@ -78,7 +74,7 @@ impl Betas {
 /// Up to this count, the rounding of `f32` is small beside the spread of a posterior.
 const MOST_COUNT_IN_F32: f64 = (1 << 24) as f64;
 
-fn complete(strategy: &mut Strategy, problem: &Problem) -> Result<(), SettingError> {
+pub(super) fn check_priors(strategy: &mut Strategy, problem: &Problem) -> Result<(), SettingError> {
     let (pairs, arms) = (strategy.priors(problem.arms).len(), problem.arms);
     if strategy.has("priors") && (strategy.has("prior_alpha") || strategy.has("prior_beta")) {
         SettingError::at("priors", "give either `priors`, or `prior_alpha` and `prior_beta`")
