@@ -90,28 +90,34 @@ def ids(rng: Rng, horizon: int) -> Floats:
     x, shapes = (np.arange(1000) + 0.5) / 1000, np.ones((K, 2))
     density, below, hazard = np.ones((K, 1000)), x * np.ones((K, 1)), 1 / x * np.ones((K, 1))
     chances, overlaps, weight, spread = np.zeros(K), np.zeros((K, K)), np.zeros(1000), x * (1 - x)
+    own = np.zeros(1000)
     for _ in range(horizon):
         weight[:] = 1e-3
         for a in range(K):
             weight *= below[a]
         for a in range(K):
-            chances[a], own = 1e-30, hazard[a] * weight
+            chance = 1e-30
             for i in range(1000):
-                chances[a], own[i] = chances[a] + own[i], own[i] * spread[i]
+                chance, own[i] = chance + hazard[a, i] * weight[i], hazard[a, i] * weight[i] * spread[i]
+            chances[a] = chance
             for b in range(a):
                 overlap = 0.0
                 for i in range(1000):
                     overlap += own[i] * hazard[b, i]
                 overlaps[a, b] = overlaps[b, a] = overlap
         counts = shapes.sum(axis=1)
-        shifts, means = (overlaps - np.diag(overlaps.sum(axis=1))) / counts.reshape(K, 1), shapes[:, 0] / counts
+        shifts = (overlaps - np.diag(overlaps.sum(axis=1))) / counts.reshape(K, 1)
+        means = shapes[:, 0] / counts
         regrets = (chances * means).sum() / chances.sum() - np.trace(shifts) - means
-        gains, least, arm, draw = (shifts * shifts / chances).sum(axis=1), 1e300, 0, rng.random()
+        gains = (shifts * shifts / chances).sum(axis=1)
+        least, arm, draw = 1e300, 0, rng.random()
         for a in range(K):
             for b in range(K):
                 cost, gain = regrets[b] - regrets[a], gains[b] - gains[a]
-                share = min(max(regrets[a] / cost - 2 * gains[a] / gain, 0), 1) if min(cost, gain) > 0 else 0
-                if (ratio := (regrets[a] + share * cost) ** 2 / (gains[a] + share * gain)) < least:
+                share = regrets[a] / cost - 2 * gains[a] / gain if min(cost, gain) > 0 else 0.0
+                share = min(max(share, 0.0), 1.0)
+                ratio = (regrets[a] + share * cost) ** 2 / (gains[a] + share * gain)
+                if ratio < least:
                     least, arm = ratio, b if draw < share else a
         side = int(rng.random() >= MEANS[arm])
         for i in range(1000):

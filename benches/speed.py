@@ -215,8 +215,6 @@ def catalogue(bench: Bench) -> Rows:
     for kind, keys in [
         *((kind, "") for kind in (*THREE, *plain)),
         ("explore-then-commit", "explore_rounds = 1000"),
-        ("formula", "index = 'mean + sqrt(2 * ln(t) / n)'"),
-        ("formula", "index = 'beta(1 + sum, 1 + n - sum)'"),
         ("thompson", "prior_alpha = 0.5\nprior_beta = 0.5"),
         ("thompson", "min_share = 0.05"),
         ("thompson", "discount = 0.99"),
@@ -345,6 +343,39 @@ def decisions(bench: Bench) -> Rows:
     yield ["`ab-test.toml`", f"{bench.run((experiments / 'ab-test.toml').read_text()).wall:.1f}", "", "", ""]
 
 
+def formulas(bench: Bench) -> Rows:
+    yield ["Formula", "ns a round", "The same as", "Formula / built-in"]
+    for keys, kind in {
+        "index = 'mean + sqrt(2 * ln(t) / n)'": "ucb1",
+        "index = 'beta(1 + sum, 1 + n - sum)'": "thompson",
+        "index = 'kl_upper(mean, ln(t) / n)'": "kl-ucb",
+        "index = '-(n * kl(mean, best_mean) + ln(n))'": "imed",
+        "index = '(sum + binomial(ceil(1.1 * n), 1/2)) / (n + ceil(1.1 * n))'": "phe",
+        "index = 'mean + sqrt(ln(t) / n * min(1/4, variance + sqrt(2 * ln(t) / n)))'": "ucb-tuned",
+        "weight = 'exp(mean / 0.1)'": "softmax",
+    }.items():
+        ours = bench.round_ns(Study("formula", trials=2048, keys=keys))
+        built_in = bench.round_ns(Study(kind, trials=2048, leap=False))
+        yield [f"`{keys}`", f"{ours:.0f}", f"`{kind}`", f"{ours / built_in:.1f}×"]
+
+
+def baselines(bench: Bench) -> Rows:
+    """SMPyBandits needs an old NumPy, so SMPYBANDITS_PYTHON names an interpreter that has it."""
+    yield ["Strategy", "Rounds × trials", "ns a round", "The peer is", "Peer / regret"]
+    rows = [(kind, Study(kind, trials=2048), 50) for kind in ("phe", "npts", "rb-sda", "tsallis-inf")]
+    rows += [("ids", Study("ids", horizon=1000, trials=64), 20), ("gittins", Study("gittins", horizon=1000, trials=100), 100)]
+    rows += [("exp3.s", Study("exp3", trials=2048, keys="mix = 1e-4"), 0)]
+    rows += [(name, Study("ucb1", trials=2048, keys=f"restart = '{name}'"), 0) for name in ("glr", "cusum", "window", "oracle")]
+    for name, study, trials in rows:
+        python = sys.executable if trials else os.environ.get("SMPYBANDITS_PYTHON", sys.executable)
+        command = [python, str(HERE / "baseline_peers.py"), name, str(study.horizon), str(trials or 1)]
+        seconds = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL).splitlines()[-1])["seconds"]
+        ours, theirs = bench.round_ns(study), 1e9 * seconds / study.horizon / (trials or 1)
+        label = f"`{study.kind}`" + (f", `{study.keys}`" if study.keys else "")
+        size, peer = f"{study.horizon:,} × {study.trials:,}", "Numba" if trials else "SMPyBandits"
+        yield [label, size, f"{ours:,.0f}", peer, f"{theirs / ours:,.1f}×"]
+
+
 def sizes(bench: Bench) -> Rows:
     def daily(size: int) -> Study:
         return Study(arms=(0.02, 0.021, 0.022), horizon=30 * size, environment=f"batch = {size}")
@@ -376,6 +407,8 @@ TABLES: list[Callable[[Bench], Rows]] = [
     traffic,
     batches,
     decisions,
+    formulas,
+    baselines,
     sizes,
 ]
 

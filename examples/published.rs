@@ -1,9 +1,10 @@
 //! Runs the studies in `experiments/published`, and prints our figures beside the published ones.
 //! Exits with 1 if any disagree. `docs/published.md` has the rules.
 
-use itertools::{Itertools, izip};
+use itertools::{Itertools, iproduct, izip};
 use regret::polars::prelude::DataFrame;
-use regret::{Result, Results, Spec};
+use regret::{Data, Result, Results, Section, Spec};
+use statrs::distribution::{ContinuousCDF, Normal};
 use std::process::ExitCode;
 
 /// A cell's environment and strategy, by their labels.
@@ -13,9 +14,18 @@ fn main() -> Result<ExitCode> {
     println!("| Study | Environment | Strategy | Figure | Published | Ours | Allowed | Agrees |");
     println!("| --- | --- | --- | --- | --: | --: | --: | --- |");
     let mut agree = true;
-    for study in
-        [baudry_fixed, baudry_random, smpybandits, besson, auer, sutton_barto, garivier_kaufmann, adaptr]
-    {
+    for study in [
+        baudry_fixed,
+        baudry_random,
+        baudry_clipped,
+        smpybandits,
+        besson,
+        gittins,
+        auer,
+        sutton_barto,
+        garivier_kaufmann,
+        adaptr,
+    ] {
         agree &= study()?.agrees;
     }
     Ok(if agree { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -33,6 +43,12 @@ fn baudry_fixed() -> Result<Study> {
         (("two exponential", "imed"), 40.0, 78.4),
         (("four exponential", "thompson"), 258.3, 519.6),
         (("four exponential", "imed"), 234.6, 126.6),
+        (("0.5, 0.6", "phe"), 24.0, 22.0),
+        (("ten low rates", "phe"), 248.1, 25.5),
+        (("0.5, 0.6", "rb-sda"), 22.0, 34.5),
+        (("ten low rates", "rb-sda"), 89.0, 19.8),
+        (("two exponential", "rb-sda"), 44.8, 121.4),
+        (("four exponential", "rb-sda"), 272.6, 692.2),
     ] {
         study.regret(cell, 20_000, mean, Some(sd), 5000)?;
     }
@@ -49,8 +65,66 @@ fn baudry_random() -> Result<Study> {
             study.regret(cell, round, mean, None, 10_000)?;
         }
     }
-    for (environment, mean) in [("Bernoulli", 57.6), ("Gaussian", 138.1)] {
-        study.regret((environment, "imed"), 20_000, mean, None, 10_000)?;
+    for (cell, mean) in [
+        (("Bernoulli", "imed"), 57.6),
+        (("Gaussian", "imed"), 138.1),
+        (("Bernoulli", "phe"), 85.6),
+        (("Bernoulli", "rb-sda"), 57.7),
+        (("Gaussian", "rb-sda"), 125.7),
+    ] {
+        study.regret(cell, 20_000, mean, None, 10_000)?;
+    }
+    Ok(study)
+}
+
+/// Each arm is a log of 10,000 evenly spaced quantiles of a normal distribution, clipped to [0, 1].
+fn baudry_clipped() -> Result<Study> {
+    let rows = || iproduct!([0.5, 0.6], 0..10_000);
+    let reward = |(mean, row): (f64, i32)| {
+        (mean + 0.1 * Normal::standard().inverse_cdf((f64::from(row) + 0.5) / 1e4)).clamp(0.0, 1.0)
+    };
+    let data = Data::new().numbers("arm", rows().map(|row| row.0)).numbers("reward", rows().map(reward));
+    let log = Section::kind("log")
+        .set("name", "clipped")
+        .set("arm", "arm")
+        .set("reward", "reward")
+        .set("means", "observed");
+    let spec = Spec::new().trials(1000).horizon(20_000).environment(log.data(data));
+    let spec = spec.strategy(Section::kind("thompson").set("name", "thompson").set("warm_up", 1));
+    let spec = spec.strategy("phe").strategy("rb-sda").strategy("npts");
+    let mut study = Study { name: "baudry-2020-clipped", results: spec.run()?, agrees: true };
+    for (strategy, mean, sd) in
+        [("thompson", 21.9, 20.4), ("phe", 22.3, 2.6), ("rb-sda", 1.4, 1.1), ("npts", 4.2, 0.6)]
+    {
+        study.regret(("clipped", strategy), 20_000, mean, Some(sd), 5000)?;
+    }
+    Ok(study)
+}
+
+/// An index is the sure reward at which the first pull changes sides. An arm with a very strong prior stands for that.
+fn gittins() -> Result<Study> {
+    let first_pull = |[a, b]: [f64; 2], sure: f64| {
+        let priors = vec![vec![a, b], vec![1e9 * sure, 1e9 * (1.0 - sure)]];
+        let strategy = Section::kind("gittins").set("gamma", 0.9).set("priors", priors);
+        Spec::new().trials(1).horizon(1).environment([0.0, 1.0]).strategy(strategy).run()
+    };
+    let mut study = Study { name: "gittins", results: first_pull([1.0, 1.0], 0.5)?, agrees: true };
+    for (shapes @ [a, b], theirs) in
+        [([1.0, 1.0], 0.7029), ([2.0, 1.0], 0.8001), ([1.0, 2.0], 0.5001), ([2.0, 2.0], 0.6346)]
+    {
+        let (mut low, mut high) = (0.0_f64, 1.0);
+        while high - low > 1e-6 {
+            let sure = low.midpoint(high);
+            let regret = first_pull(shapes, sure)?.summary.column("regret_mean")?.f64()?.get(0);
+            (low, high) = if regret == Some(1.0) { (sure, high) } else { (low, sure) };
+        }
+        let values = [&*theirs.to_string(), &format!("{low:.5}"), "± 0.00005"];
+        study.row(
+            (&format!("Beta({a}, {b})"), "gittins(gamma=0.9)"),
+            "Index",
+            values,
+            (low - theirs).abs() <= 5e-5,
+        );
     }
     Ok(study)
 }
@@ -72,7 +146,17 @@ fn smpybandits() -> Result<Study> {
 
 fn besson() -> Result<Study> {
     let mut study = Study::run("besson-2019")?;
-    for (strategy, mean, sd) in [("thompson", 493.0, 175.0), ("kl-ucb", 270.0, 76.0)] {
+    for (strategy, mean, sd) in [
+        ("thompson", 493.0, 175.0),
+        ("kl-ucb", 270.0, 76.0),
+        ("oracle", 37.0, 37.0),
+        ("glr(restart_scope=arm)", 74.0, 31.0),
+        ("glr(restart_scope=all)", 97.0, 32.0),
+        ("cusum", 148.0, 32.0),
+        ("sliding", 177.0, 34.0),
+        ("window", 290.0, 29.0),
+        ("exp3.s", 352.0, 51.0),
+    ] {
         study.regret(("problem 1", strategy), 5000, mean, Some(sd), 1000)?;
     }
     Ok(study)

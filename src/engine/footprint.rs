@@ -12,6 +12,8 @@ const SLOTS_SEARCHED: usize = 1 << 11;
 const SLOTS_HELD: usize = 1 << 15;
 /// The most rewards that a group keeps for a window, a batch or a delay, unless one vector needs more.
 const MOST_REMEMBERED: u64 = 1 << 21;
+/// The most that a group's rules keep, unless one vector needs more.
+const MOST_RULE_BYTES: u64 = 4 << 20;
 /// What the engine keeps for one arm of one trial, beside what the rule does.
 const BYTES_PER_ARM: u64 = 96;
 
@@ -74,9 +76,9 @@ impl Simulation<'_> {
         if !self.skips_rounds() {
             lanes = lanes.min((MOST_REMEMBERED / remembered) as usize);
         }
-        if self.strategy.bytes_per_reward(&self.problem) > 0 {
-            lanes = lanes.min(2 * VECTOR);
-        }
+        let history = self.environment.horizon * self.strategy.bytes_per_reward(&self.problem);
+        lanes = lanes
+            .min((MOST_RULE_BYTES / (self.arms as u64 * self.strategy.bytes_per_arm() + history)) as usize);
         let mut width = 1 << lanes.clamp(VECTOR, MAX_WIDTH).ilog2();
         while width > 1 && self.footprint(width).iter().map(|part| part.1).sum::<u64>() > self.memory {
             width /= 2;

@@ -52,29 +52,35 @@ fn improvement(set: InstructionSet, [a, b]: [f64; 2], discount: f64, sure: f64, 
     }
     vectorized!(set, |simd| {
         let (places, zero) = (f32x16::from_fn(simd, |place| place as f32), f32x16::splat(simd, 0.0));
+        let [rate, rest, discount] = [sure, 1.0 - sure, discount].map(|number| number as f32);
+        let (mut now, mut later) = ([&mut *gains, &mut *times], [&mut *later_gains, &mut *later_times]);
+        let mut foot = lowest(depth);
         for pulls in (1..depth).rev() {
-            let ((first, step), after_failure) =
-                (excesses(pulls), usize::from(lowest(pulls + 1) == lowest(pulls)));
-            for start in (0..width).step_by(VECTOR) {
-                let excess = (places + start as f32) * step as f32 + first as f32;
-                let (success, failure) = (
-                    (excess + sure as f32) * discount as f32,
-                    ((1.0 - sure) as f32 - excess) * discount as f32,
-                );
-                let [mut gain, mut time] = [excess, zero + 1.0];
-                for (total, later) in [(&mut gain, &later_gains), (&mut time, &later_times)] {
-                    let later = &later[start + after_failure..][..VECTOR + 1];
-                    *total = failure.mul_add_precise(f32x16::from_slice(simd, &later[..VECTOR]), *total);
-                    *total = success.mul_add_precise(f32x16::from_slice(simd, &later[1..]), *total);
+            let ((first, step), after_failure) = (excesses(pulls), usize::from(foot == lowest(pulls)));
+            let [failed, succeeded] = [after_failure, after_failure + 1]
+                .map(|start| later.each_ref().map(|row| row[start..][..width].as_chunks::<VECTOR>().0));
+            let [new_gains, new_times] =
+                now.each_mut().map(|row| row[1..][..width].as_chunks_mut::<VECTOR>().0);
+            let mut successes = places;
+            for at in 0..width / VECTOR {
+                let excess = successes.mul_add_precise(step as f32, first as f32);
+                let (success, failure) = ((excess + rate) * discount, (rest - excess) * discount);
+                let mut totals = [excess, zero + 1.0];
+                for row in 0..2 {
+                    totals[row] =
+                        failure.mul_add_precise(f32x16::load_array_ref(simd, &failed[row][at]), totals[row]);
+                    totals[row] = success
+                        .mul_add_precise(f32x16::load_array_ref(simd, &succeeded[row][at]), totals[row]);
                 }
-                gain.max(zero).store_slice(&mut gains[1 + start..][..VECTOR]);
-                gain.simd_gt(zero).select(time, zero).store_slice(&mut times[1 + start..][..VECTOR]);
+                totals[0].max(zero).store_array(&mut new_gains[at]);
+                totals[0].simd_gt(zero).select(totals[1], zero).store_array(&mut new_times[at]);
+                successes += VECTOR as f32;
             }
-            (gains[1 + width], times[1 + width]) = (never_dropped(pulls, width), forever as f32);
-            std::mem::swap(&mut gains, &mut later_gains);
-            std::mem::swap(&mut times, &mut later_times);
+            (now[0][1 + width], now[1][1 + width]) = (never_dropped(pulls, width), forever as f32);
+            (now, later, foot) = (later, now, lowest(pulls));
         }
     });
+    let [later_gains, later_times] = if depth % 2 == 1 { [later_gains, later_times] } else { [gains, times] };
     // The first pull is made in any case.
     let (mean, failed) = (a / (a + b), (1.0 - lowest(1)).clamp(0.0, width as f64) as usize);
     let expected = |later: &[f32]| {

@@ -1,6 +1,7 @@
 //! Densities, tails and integrals that stay accurate at counts of 1e12.
 
 mod best;
+mod beta_grid;
 mod boundaries;
 mod density;
 mod gittins;
@@ -16,6 +17,7 @@ mod walk;
 pub use best::{
     chance_unbeaten, chance_within, chances_and_overlaps, chances_of_being_best, expected_excess,
 };
+pub use beta_grid::BetaGrid;
 pub use boundaries::spending_boundaries;
 pub use density::{Beta, Gaussian};
 pub use gittins::gittins_index;

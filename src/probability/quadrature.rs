@@ -136,22 +136,37 @@ impl Quadrature {
     }
 }
 
-static QUADRATURE: LazyLock<Quadrature> = LazyLock::new(|| {
-    let legendre = |x: f64| {
-        let mut p = [1.0; NODES + 1];
-        p[1] = x;
-        for k in 1..NODES {
-            p[k + 1] = ((2 * k + 1) as f64 * x * p[k] - k as f64 * p[k - 1]) / (k + 1) as f64;
-        }
-        p
+/// The Legendre polynomials at `x`, up to this degree.
+fn legendre(degree: usize, x: f64) -> Vec<f64> {
+    let mut p = vec![1.0, x];
+    for k in 1..degree {
+        p.push(((2 * k + 1) as f64 * x * p[k] - k as f64 * p[k - 1]) / (k + 1) as f64);
+    }
+    p
+}
+
+/// Each node on [-1, 1] in rising order, with its weight.
+pub(super) fn gauss_legendre(count: usize) -> Vec<(f64, f64)> {
+    let value_and_slope = |x: f64| {
+        let p = legendre(count, x);
+        (p[count], count as f64 * (x * p[count] - p[count - 1]) / (x * x - 1.0))
     };
-    let slope = |x: f64| NODES as f64 * (x * legendre(x)[NODES] - legendre(x)[NODES - 1]) / (x * x - 1.0);
-    let roots: Nodes = from_fn(|i| {
-        let guess = -libm::cos(PI * (i as f64 + 0.75) / (NODES as f64 + 0.5));
-        (0..6).fold(guess, |x, _| x - legendre(x)[NODES] / slope(x))
-    });
-    let weights = roots.map(|x| 2.0 / ((1.0 - x * x) * slope(x) * slope(x)));
-    let p = roots.map(legendre);
+    let node = |i: usize| {
+        let guess = -libm::cos(PI * (i as f64 + 0.75) / (count as f64 + 0.5));
+        let x = (0..6).fold(guess, |x, _| {
+            let (value, slope) = value_and_slope(x);
+            x - value / slope
+        });
+        let (_, slope) = value_and_slope(x);
+        (x, 2.0 / ((1.0 - x * x) * slope * slope))
+    };
+    (0..count).map(node).collect()
+}
+
+static QUADRATURE: LazyLock<Quadrature> = LazyLock::new(|| {
+    let nodes = gauss_legendre(NODES);
+    let (roots, weights): (Nodes, Nodes) = (from_fn(|i| nodes[i].0), from_fn(|i| nodes[i].1));
+    let p = roots.map(|x| legendre(NODES, x));
     let running = from_fn(|j| {
         from_fn(|i| {
             let higher: f64 = (1..NODES).map(|k| p[j][k] * (p[i][k + 1] - p[i][k - 1])).sum();

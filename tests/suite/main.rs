@@ -19,6 +19,7 @@ mod many_arms;
 #[cfg(target_os = "linux")]
 mod memory;
 mod mistakes;
+mod paper;
 mod promise;
 mod public_data;
 mod releases;

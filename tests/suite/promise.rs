@@ -5,7 +5,8 @@ use itertools::Itertools;
 use regret::polars::prelude::DataFrame;
 use regret::{InstructionSet, Results, Runner, Spec};
 
-/// None of them uses the horizon, but for `moss`.
+/// The last so many use the horizon.
+const WITH_HORIZON: usize = 3;
 const STRATEGIES: &[&str] = &[
     "kind = 'thompson'",
     "kind = 'epsilon-greedy'",
@@ -34,6 +35,17 @@ const STRATEGIES: &[&str] = &[
     "kind = 'track-and-stop', alpha = 0.9, stop_by = 40, wait = 5",
     "kind = 'lucb', drop_below = 0.1, stop_every = 15, stop_by = 40, wait = 5",
     "kind = 'softmax', min_share = 0.02, min_share_by = 'clipping'",
+    "kind = 'phe'",
+    "kind = 'npts'",
+    "kind = 'rb-sda'",
+    "kind = 'tsallis-inf'",
+    "kind = 'exp3', gamma = 0.2, mix = 0.01",
+    "kind = 'gittins', gamma = 0.7",
+    "kind = 'ids', stop_at = 0.6, stop_after = 6",
+    "kind = 'formula', let.x = 'gamma(n) * exponential()', weight = 'x / total(x) + binomial(ceil(n), 0.5) + binomial(3, 0.2)'",
+    "kind = 'thompson', restart = 'cusum', restart_samples = 3, restart_threshold = 1, restart_explore = 0.1",
+    "kind = 'epsilon-greedy', restart = 'window', restart_samples = 4, restart_threshold = 1, restart_explore = 0.2",
+    "kind = 'kl-ucb', restart = 'glr', restart_delta = 1, restart_explore = 0",
     "kind = 'successive-rejects'",
     "kind = 'sequential-halving'",
     "kind = 'moss'",
@@ -84,7 +96,7 @@ fn catalogue(keys: &str, skipped: usize) -> Sandbox {
             .filter(|&place| fits(keys, place))
             .map(|place| format!("e{place}"))
             .collect_vec();
-        assert!(names.len() >= ENVIRONMENTS.len() - 8, "{keys} fits only {names:?}");
+        assert!(names.len() >= ENVIRONMENTS.len() - 10, "{keys} fits only {names:?}");
         format!("{{ name = 's{place}', environments = {names:?}, {keys} }}")
     };
     let strategies = STRATEGIES.iter().enumerate().skip(skipped).map(strategy).join(",\n");
@@ -151,7 +163,9 @@ fn a_longer_horizon_begins_with_the_shorter() {
         let pulls = |horizon| {
             let results =
                 play(Runner::new(), &format!("trials = 20\nhorizon = {horizon}\nrecord = 'all'\n{pace}"), 0);
-            rows(&results.pulls, "round", |place, round| !STRATEGIES[place].contains("moss") && round <= 53.0)
+            rows(&results.pulls, "round", |place, round| {
+                place < STRATEGIES.len() - WITH_HORIZON && round <= 53.0
+            })
         };
         assert!(pulls(53) == pulls(100), "{pace}");
     }

@@ -159,10 +159,15 @@ impl Merged<'_> {
             _ if self.worst.is_none() => {
                 statistics::unpaired(self.means[0], other.means[0], risk).excludes_zero()
             }
-            _ => self
-                .interval(risk)
-                .zip(other.interval(risk))
-                .is_some_and(|(ours, theirs)| ours[0] > theirs[1] || theirs[0] > ours[1]),
+            // The higher worst case must be above each of the other's means. It was chosen from several.
+            _ => {
+                let (higher, lower) = if self.value > other.value { (self, other) } else { (other, self) };
+                let worst = higher.means.iter().find(|mean| mean.mean == higher.value);
+                let risk = risk / higher.means.len() as f64;
+                worst.is_some_and(|&worst| {
+                    lower.means.iter().all(|&mean| statistics::unpaired(worst, mean, risk).excludes_zero())
+                })
+            }
         }
     }
 }

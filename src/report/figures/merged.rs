@@ -46,7 +46,7 @@ pub fn merged(
             counted(group.rankings.len() as u64, "environment", "environments")
         ),
         x: Axis::with_zero("Round"),
-        y: Axis::with_zero(&capitalized(name)),
+        y: Axis::with_zero(&capitalized(if group.rankings.len() > 1 { name } else { "regret" })),
         series: strategies.iter().map(line).try_collect()?,
         strategy: None,
     };

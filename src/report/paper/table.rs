@@ -138,7 +138,8 @@ impl PaperTable {
             return Err(Error::Input(format!("there is no `{}` to show: {reason}", readings[0].column)));
         }
         let trials = runs.iter().map(|run| run.study().trials).all_equal_value().ok();
-        table.caption = table.describe(&readings[0].column, options, trials, comparisons);
+        let merges_all = groups.iter().all(|(_, group)| group.rankings.len() > 1);
+        table.caption = table.describe(&readings[0].column, options, trials, comparisons, merges_all);
         table.rows.iter_mut().for_each(|(_, numbers)| numbers.resize_with(table.strategies.len(), || None));
         Ok(table)
     }
@@ -149,7 +150,9 @@ impl PaperTable {
         options: &TableOptions,
         trials: Option<u64>,
         comparisons: usize,
+        merges_all: bool,
     ) -> String {
+        let where_swept = if merges_all { "" } else { " where that is swept" };
         let what = if column == "regret_mean" { "Mean regret" } else { column };
         let when = match self.entries.iter().map(|entry| entry.round).all_equal_value() {
             Ok(Some(round)) => format!(" at round {}", count(round)),
@@ -158,8 +161,8 @@ impl PaperTable {
         };
         let merging = match (options.selection.over.join(" and "), options.selection.reduce) {
             (over, _) if over.is_empty() => over,
-            (over, Some(Reduce::Max)) => format!(", at its worst over {over}"),
-            (over, _) => format!(", averaged over {over}"),
+            (over, Some(Reduce::Max)) => format!(", at its worst over {over}{where_swept}"),
+            (over, _) => format!(", averaged over {over}{where_swept}"),
         };
         let trials =
             trials.map_or(String::new(), |trials| format!(", from {}", counted(trials, "trial", "trials")));

@@ -232,3 +232,20 @@ def test_importing_loads_neither_numpy_nor_matplotlib():
     assert not {"numpy", "matplotlib"} & set(
         subprocess.check_output([sys.executable, "-c", script], text=True).split()
     )
+
+
+def test_a_papers_table_and_figure_are_the_commands(shell, tmp_path):
+    spec = "trials = 50\nhorizon = 100\nvariables.gap = [0.1, 0.3]\nenvironment.arms = [0.5, '0.5 - gap']\n"
+    spec += "strategy = [{ kind = 'phe' }, { kind = 'ucb1', name = 'ucb', restart = 'glr' }]"
+    results = regret.run(spec, tmp_path / "out")
+    assert regret.table(results, at=[10, 1e2], over="gap", reduce="max", format="latex") == shell(
+        "regret table out --at 10,100 --over gap --reduce max --format latex"
+    )
+    final = results.across("gap").filter(round=100)["regret"]
+    assert final.to_list() == pytest.approx(regret.table(results, over="gap")["value"].to_list())
+    results.save_plot("regret", tmp_path / "ours.pdf", size=(5, 2), band="sd", strategies="ucb")
+    shell("regret plot out regret -o theirs.pdf --size 5 2 --band sd --strategy ucb")
+    assert (tmp_path / "ours.pdf").read_bytes() == (tmp_path / "theirs.pdf").read_bytes()
+    assert "worst-case regret" in results.figures()
+    with pytest.raises(regret.InputError, match="colour"):
+        results.save_plot("regret", tmp_path / "ours.pdf", colour="red")

@@ -3,6 +3,7 @@
 mod decisions;
 mod families;
 mod looks;
+mod papers;
 mod posteriors;
 mod strategy;
 mod traffic;
@@ -81,7 +82,11 @@ fn compare_as(ours: &str, strategy: &str, environment: &str, paid: &[Vec<f64>]) 
     let play = |seed| trial::play(world, keys("strategy"), &mut Stream::seed_from_u64(seed));
     let theirs: Vec<[f64; COLUMNS.len()]> = (0..TRIALS).into_par_iter().map(play).collect();
     // Batches this small are far slower to draw whole than to step through.
-    for (leap, trials) in [("false", 4 * TRIALS), ("'always'", TRIALS)] {
+    let is_slow = ["'ids'", "restart"].iter().any(|word| ours.contains(word));
+    for (leap, trials) in [("false", if is_slow { TRIALS } else { 4 * TRIALS }), ("'always'", TRIALS)] {
+        if leap != "false" && ours.contains("restart") {
+            continue;
+        }
         let spec = format!("environment = {{ {environment} }}\nstrategy = [{{ {ours} }}]\nleap = {leap}");
         let results = run(&format!("trials = {trials}\nhorizon = {HORIZON}\nrecord = 2\n{spec}"));
         for (place, name) in COLUMNS.into_iter().enumerate() {

@@ -202,7 +202,11 @@ pub fn play(environment: Environment, keys: Keys, rng: &mut Stream) -> [f64; COL
         strategy.end_phases(round, rng);
         committed_after = committed_after.or(strategy.committed.map(|_| round));
         stop = stop.or_else(|| looks.as_mut()?.look(round, &all, &present, &strategy, rng));
+        let before = (keys.text("restart") == "oracle" && round < HORIZON).then(|| given.clone());
         environment.move_means(&mut given, round, rng);
+        if let Some(before) = before.filter(|before| *before != given) {
+            strategy.restart(&Vec::from_iter((0..arms).filter(|&arm| before[arm] != given[arm])));
+        }
     }
     if let Some(looks) = &mut looks {
         let mut later = HORIZON + 1..=looks.last.unwrap_or(0);

@@ -1,6 +1,7 @@
 //! Every strategy as a textbook would write it, with nothing cached and no code from the engine.
 
 mod best_arm;
+mod papers;
 
 use super::families::{Evidence, beta_quantile, kl};
 use super::posteriors::Posteriors;
@@ -38,6 +39,8 @@ pub struct Strategy<'a> {
     chances_of_being_best: (usize, Vec<f64>),
     challenger: Option<usize>,
     phase: Phase,
+    memory: papers::Memory,
+    since_restart: usize,
     pub committed: Option<usize>,
 }
 
@@ -63,6 +66,8 @@ impl<'a> Strategy<'a> {
             fixed: Vec::new(),
             chances_of_being_best: (usize::MAX, Vec::new()),
             challenger: None,
+            memory: papers::Memory::default(),
+            since_restart: 0,
             phase,
             committed: None,
         }
@@ -123,7 +128,7 @@ impl<'a> Strategy<'a> {
     }
 
     fn forgets(&self) -> bool {
-        ["window", "discount", "step_size"].iter().any(|key| self.keys.has(key))
+        ["window", "discount", "step_size", "restart"].iter().any(|key| self.keys.has(key))
     }
 
     /// Where it forgets, a look goes by these.
@@ -164,6 +169,9 @@ impl<'a> Strategy<'a> {
     }
 
     fn chances(&self) -> Vec<f64> {
+        if self.keys.text("kind") == "tsallis-inf" {
+            return self.tsallis_chances();
+        }
         self.softmax(&self.preferences, self.keys.number("gamma", 0.0))
     }
 
@@ -172,7 +180,7 @@ impl<'a> Strategy<'a> {
     }
 
     fn has_family(&self, family: &str) -> bool {
-        ["thompson", "bayes-ucb"].contains(&self.keys.text("kind")) && self.family == family
+        ["thompson", "bayes-ucb", "ids", "gittins"].contains(&self.keys.text("kind")) && self.family == family
     }
 
     /// The arm, and its chance under `exp3`.
@@ -191,16 +199,19 @@ impl<'a> Strategy<'a> {
         let (arms, kind) = (self.arms(), self.keys.text("kind"));
         let floor =
             self.keys.number("min_share", 0.0) / (1.0 - self.shares().map(|(_, share)| share).sum::<f64>());
-        let cold = ["gradient", "exp3", "explore-then-commit", "uniform", "fixed"];
+        let cold = ["gradient", "exp3", "tsallis-inf", "npts", "explore-then-commit", "uniform", "fixed"];
         let is_cold = cold.contains(&kind)
             || !self.phase.left.is_empty()
             || self.has_family("bernoulli")
             || self.has_family("revenue");
         let is_short = self.is_short(self.keys.number("warm_up", f64::from(!is_cold)));
+        let watched = self.watched_arm(rng);
         let arm = if self.present.iter().any(|&arm| is_short[arm]) {
             let weight = f64::from(!self.keys.has("shares"));
             let score = |(&short, pulls): (&bool, &f64)| if short { -weight * pulls } else { f64::MIN };
             self.best(&is_short.iter().zip(pulls).map(score).collect::<Vec<_>>(), 0.0, rng)
+        } else if let Some(arm) = watched {
+            arm
         } else if kind == "explore-then-commit" && self.committed.is_none() {
             *self.present.iter().min_by_key(|&&arm| pulls[arm] as u64).unwrap()
         } else if !self.phase.left.is_empty() {
@@ -215,11 +226,12 @@ impl<'a> Strategy<'a> {
             match kind {
                 "top-two" => self.top_two(&arms, rng),
                 "lucb" => self.lucb(&arms, rng),
+                "rb-sda" => self.duel(rng),
                 "track-and-stop" => self.track(&arms, pulls, rng),
                 _ => self.rule(&arms, rng),
             }
         };
-        (arm, if kind == "exp3" { self.chances()[arm] } else { 1.0 })
+        (arm, if ["exp3", "tsallis-inf"].contains(&kind) { self.chances()[arm] } else { 1.0 })
     }
 
     /// Thompson sampling on rates, whose shares are then clipped at the `floor`.
@@ -293,7 +305,7 @@ impl<'a> Strategy<'a> {
                 0.0,
             ),
             "gradient" | "exp3" => self.chances(),
-            _ => Vec::new(),
+            _ => self.paper_chances(arms),
         };
         if !chances.is_empty() {
             return rng.sample(rand::distr::weighted::WeightedIndex::new(chances).unwrap());
@@ -311,6 +323,7 @@ impl<'a> Strategy<'a> {
             let (is_bernoulli, evidence) = (self.family == "bernoulli", || self.evidence(arms, arm));
             match kind {
                 _ if !self.present.contains(&arm) => f64::MIN,
+                _ if let Some(score) = self.paper_score(arm, arms, rng) => score,
                 "bayes-ucb" if t == 0.0 => 0.0,
                 "thompson" if is_bernoulli => beta(rng, a, b),
                 "bayes-ucb" if is_bernoulli => beta_quantile(a, b, 1.0 - tail),
@@ -377,8 +390,16 @@ impl<'a> Strategy<'a> {
 
     pub fn learn(&mut self, arm: usize, reward: f64, chance: f64, rng: &mut Stream) {
         let gain = self.as_learnt(reward, rng);
+        if self.keys.text("kind") == "tsallis-inf" {
+            self.add_loss(arm, gain, chance);
+        }
         self.history.push((arm, gain));
+        let total = self.keys.has("mix").then(|| self.preferences.iter().map(|log| log.exp()).sum());
         self.reinforce(arm, gain, chance);
+        total.into_iter().for_each(|total| self.mix(total));
+        if self.keys.has("restart") && self.sees_change(arm) {
+            return self.restart(&[arm]);
+        }
         let learnt = self.history.len() as f64;
         if self.keys.text("kind") == "gradient" {
             let has_baseline = self.keys.get("baseline").is_none_or(|flag| flag.as_bool().unwrap());

@@ -1,10 +1,14 @@
 //! Sub-sampling duels: each arm's rewards against a random block of as many of the leader's.
 
+mod sums;
+
 use super::prelude::*;
+use crate::environment::Rewards;
 use crate::random::{RandomBits, Stream};
 use crate::simd::math::below;
 use crate::strategy::{Fallback, Setting};
 use rand::seq::SliceRandom;
+use sums::{Bits, RunningSums};
 
 pub static KIND: Kind = Kind {
     rule: "each arm that wins a duel with the leader once, or the leader if none does, and then duels again. The \
@@ -19,7 +23,7 @@ pub static KIND: Kind = Kind {
         "Whether an arm also wins the r-th set of duels while its n is below sqrt(ln r).",
     )],
     reads: Reads::Rewards,
-    bytes_per_reward: |_| 16,
+    bytes_per_reward: |problem| if problem.rewards == Rewards::Binary { 1 } else { 16 },
     complete: |_, problem| match u32::try_from(problem.horizon) {
         Ok(_) => Ok(()),
         Err(_) => SettingError::at("kind", "`rb-sda` keeps every reward, and takes a horizon of at most 4e9"),
@@ -27,9 +31,10 @@ pub static KIND: Kind = Kind {
     ..Kind::new("rb-sda", build)
 };
 
-struct SubSampling {
+struct SubSampling<R> {
+    set: InstructionSet,
     rules: Rules,
-    trials: Vec<Duels>,
+    trials: Vec<Duels<R>>,
     /// For the start of each arm's block.
     bits: RandomBits,
 }
@@ -41,9 +46,8 @@ struct Rules {
 }
 
 /// One trial's state.
-struct Duels {
-    /// Each arm's sum after 0, 1, 2, ... rewards.
-    running_sums: Vec<Vec<f64>>,
+struct Duels<R> {
+    running_sums: Vec<R>,
     /// Each arm's n and sum, side by side for the duels.
     tallies: Vec<(u32, f64)>,
     leader: u32,
@@ -53,9 +57,17 @@ struct Duels {
     stream: Stream,
 }
 
-fn build(&Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Rule> {
+fn build(setup: &Setup) -> Box<dyn Rule> {
+    if setup.problem.rewards == Rewards::Binary {
+        build_with::<Bits>(setup)
+    } else {
+        build_with::<Vec<f64>>(setup)
+    }
+}
+
+fn build_with<R: RunningSums>(&Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Rule> {
     let trial = |stream| Duels {
-        running_sums: vec![vec![0.0]; lanes.arms],
+        running_sums: vec![R::empty(); lanes.arms],
         tallies: vec![(0, 0.0); lanes.arms],
         leader: 0,
         winners: Vec::new(),
@@ -69,26 +81,24 @@ fn build(&Setup { strategy, lanes, .. }: &Setup) -> Box<dyn Rule> {
     };
     let trials = lanes.keys(Purpose::Draws).take(lanes.used).map(|key| trial(key.stream())).collect();
     Box::new(SubSampling {
+        set: lanes.set,
         rules,
         trials,
         bits: RandomBits::new(&lanes.branch(0), Purpose::Draws, lanes.arms),
     })
 }
 
-impl Duels {
+impl<R: RunningSums> Duels<R> {
     /// `bits` gives an arm's random bits.
-    #[inline]
+    #[inline(always)]
     fn duel(&mut self, rules: &Rules, bits: impl Fn(usize) -> u32) {
         self.sets += 1;
         let least =
             if rules.forces_exploration { libm::log(self.sets as f64).sqrt().ceil() as u32 } else { 0 };
-        let (leaders, (most, total)) =
-            (&self.running_sums[self.leader as usize][..], self.tallies[self.leader as usize]);
-        // Equal sums must tie, although the leader's is a difference of two.
-        let rounding = 1e-13 * total.abs();
-        for (arm, &(n, sum)) in self.tallies.iter().enumerate().filter(|(_, (n, _))| *n < most) {
-            let start = below(bits(arm), most - n) as usize;
-            let wins = (sum + rounding >= leaders[start + n as usize] - leaders[start]) | (n < least);
+        let (leaders, (most, _)) =
+            (&self.running_sums[self.leader as usize], self.tallies[self.leader as usize]);
+        for (arm, &(n, sum)) in self.tallies.iter().enumerate() {
+            let wins = n < most && (leaders.is_at_most(below(bits(arm), most - n), n, sum) | (n < least));
             if wins && rules.present.binary_search(&(arm as u32)).is_ok() {
                 self.winners.push(arm as u32);
             }
@@ -107,23 +117,27 @@ impl Duels {
     }
 }
 
-impl Rule for SubSampling {
+impl<R: RunningSums> Rule for SubSampling<R> {
     fn choose(&mut self, _: &RoundState, arms: &mut [u32]) {
         let (bits, width) = (self.bits.draw(), arms.len());
-        for (lane, (arm, trial)) in izip!(&mut *arms, &mut self.trials).enumerate() {
-            if trial.winners.is_empty() {
-                trial.duel(&self.rules, |arm| bits[arm * width + lane]);
+        // For the processor's own instruction that counts bits.
+        vectorized!(self.set, {
+            let (bits, width) = (bits, width);
+            for (lane, (arm, trial)) in izip!(&mut *arms, &mut self.trials).enumerate() {
+                if trial.winners.is_empty() {
+                    trial.duel(&self.rules, |arm| bits[arm * width + lane]);
+                }
+                *arm = trial.winners.pop().unwrap_or(trial.leader);
             }
-            *arm = trial.winners.pop().unwrap_or(trial.leader);
-        }
+        });
         repeat_last_trial(arms, self.trials.len());
     }
 
     fn learn(&mut self, feedback: &Feedback) {
         for (trial, (arm, reward)) in izip!(&mut self.trials, feedback.pulls()) {
             let (n, sum) = &mut trial.tallies[arm as usize];
+            trial.running_sums[arm as usize].push(*n, reward, *sum + reward);
             (*n, *sum) = (*n + 1, *sum + reward);
-            trial.running_sums[arm as usize].push(*sum);
             if arm != trial.leader && self.rules.present.binary_search(&arm).is_ok() {
                 trial.challenge(arm);
             }
