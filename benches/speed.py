@@ -363,13 +363,21 @@ def baselines(bench: Bench) -> Rows:
     """SMPyBandits needs an old NumPy, so SMPYBANDITS_PYTHON names an interpreter that has it."""
     yield ["Strategy", "Rounds × trials", "ns a round", "The peer is", "Peer / regret"]
     rows = [(kind, Study(kind, trials=2048), 50) for kind in ("phe", "npts", "rb-sda", "tsallis-inf")]
-    rows += [("ids", Study("ids", horizon=1000, trials=64), 20), ("gittins", Study("gittins", horizon=1000, trials=100), 100)]
+    rows += [
+        ("ids", Study("ids", horizon=1000, trials=64), 20),
+        ("gittins", Study("gittins", horizon=1000, trials=100), 100),
+    ]
     rows += [("exp3.s", Study("exp3", trials=2048, keys="mix = 1e-4"), 0)]
-    rows += [(name, Study("ucb1", trials=2048, keys=f"restart = '{name}'"), 0) for name in ("glr", "cusum", "window", "oracle")]
+    rows += [
+        (name, Study("ucb1", trials=2048, keys=f"restart = '{name}'"), 0)
+        for name in ("glr", "cusum", "window", "oracle")
+    ]
     for name, study, trials in rows:
         python = sys.executable if trials else os.environ.get("SMPYBANDITS_PYTHON", sys.executable)
         command = [python, str(HERE / "baseline_peers.py"), name, str(study.horizon), str(trials or 1)]
-        seconds = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL).splitlines()[-1])["seconds"]
+        seconds = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL).splitlines()[-1])[
+            "seconds"
+        ]
         ours, theirs = bench.round_ns(study), 1e9 * seconds / study.horizon / (trials or 1)
         label = f"`{study.kind}`" + (f", `{study.keys}`" if study.keys else "")
         size, peer = f"{study.horizon:,} × {study.trials:,}", "Numba" if trials else "SMPyBandits"

@@ -83,4 +83,5 @@ struct Readme;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/your-algorithm.md")]
 struct LibraryPage;

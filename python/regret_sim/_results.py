@@ -225,7 +225,9 @@ def compare(
 
 
 @overload
-def table(*results: Results | str | os.PathLike[str], format: None = None, **choices: Any) -> pl.DataFrame: ...
+def table(
+    *results: Results | str | os.PathLike[str], format: None = None, **choices: Any
+) -> pl.DataFrame: ...
 @overload
 def table(*results: Results | str | os.PathLike[str], format: Format, **choices: Any) -> str: ...
 def table(

@@ -42,10 +42,13 @@ def test_the_commands_succeed(shell, page):
         shell(command)
 
 
-def test_the_spec_in_the_readme_runs(shell, tmp_path):
-    [spec] = blocks("README.md", "toml")
-    (tmp_path / "readme.toml").write_text(spec)
-    assert "thompson" in shell("regret run readme.toml --trials 4")
+@pytest.mark.parametrize("page", ["README.md", "changes.md", "formulas.md", "your-algorithm.md"])
+def test_a_pages_specs_run(shell, tmp_path, page):
+    assert blocks(page, "toml")
+    for spec in blocks(page, "toml"):
+        start = "" if "trials" in spec else "trials = 4\nhorizon = 50\nenvironment.arms = [0.3, 0.5]\n"
+        (tmp_path / "page.toml").write_text(start + spec)
+        assert "mean regret" in shell("regret run page.toml --trials 4")
 
 
 def test_the_python_opens_the_tables(shell):

@@ -2,12 +2,20 @@
 
 import re
 
-NAMES = ["ε-greedy (λ₁ ≤ Δ²)", "αβγδζηθικμνξοπρςστυφχψω", "ΑΓΘΛΞΠΣΦΨΩ έ", "é ñ ø ß ą 中", r"\input{x} 5% & [a]_#"]
+NAMES = [
+    "ε-greedy (λ₁ ≤ Δ²)",
+    "αβγδζηθικμνξοπρςστυφχψω",
+    "ΑΓΘΛΞΠΣΦΨΩ έ",
+    "é ñ ø ß ą 中",
+    r"\input{x} 5% & [a]_#",
+]
 
 
 def test_a_table_and_a_figure_go_into_a_paper(shell, tmp_path):
     spec = "trials = 30\nhorizon = 50\n[environment]\nname = '[μ] *'\narms = [0.2, 0.8]\n"
-    spec += "".join(f"[[strategy]]\nkind = 'ucb1'\nc = {c}\nname = '{name}'\n" for c, name in enumerate(NAMES))
+    spec += "".join(
+        f"[[strategy]]\nkind = 'ucb1'\nc = {c}\nname = '{name}'\n" for c, name in enumerate(NAMES)
+    )
     spec += "[[strategy]]\nkind = 'moss'\nlatex = '$\\sqrt{KT}$-optimal'\n"
     (tmp_path / "study.toml").write_text(spec)
     shell("""
