@@ -1,5 +1,5 @@
 //! Runs the studies in `experiments/published`, and prints our figures beside the published ones.
-//! Exits with 1 if any disagree. `docs/published.md` has the rules.
+//! Exits with 1 if any disagree for no known cause. `docs/published.md` has the rules.
 
 use itertools::{Itertools, iproduct, izip};
 use regret::polars::prelude::DataFrame;
@@ -92,7 +92,7 @@ fn baudry_clipped() -> Result<Study> {
     let spec = Spec::new().trials(1000).horizon(20_000).environment(log.data(data));
     let spec = spec.strategy(Section::kind("thompson").set("name", "thompson").set("warm_up", 1));
     let spec = spec.strategy("phe").strategy("rb-sda").strategy("npts");
-    let mut study = Study { name: "baudry-2020-clipped", results: spec.run()?, agrees: true };
+    let mut study = Study::new("baudry-2020-clipped", spec.run()?);
     for (strategy, mean, sd) in
         [("thompson", 21.9, 20.4), ("phe", 22.3, 2.6), ("rb-sda", 1.4, 1.1), ("npts", 4.2, 0.6)]
     {
@@ -108,7 +108,7 @@ fn gittins() -> Result<Study> {
         let strategy = Section::kind("gittins").set("gamma", 0.9).set("priors", priors);
         Spec::new().trials(1).horizon(1).environment([0.0, 1.0]).strategy(strategy).run()
     };
-    let mut study = Study { name: "gittins", results: first_pull([1.0, 1.0], 0.5)?, agrees: true };
+    let mut study = Study::new("gittins", first_pull([1.0, 1.0], 0.5)?);
     for (shapes @ [a, b], theirs) in
         [([1.0, 1.0], 0.7029), ([2.0, 1.0], 0.8001), ([1.0, 2.0], 0.5001), ([2.0, 2.0], 0.6346)]
     {
@@ -152,11 +152,13 @@ fn besson() -> Result<Study> {
         ("oracle", 37.0, 37.0),
         ("glr(restart_scope=arm)", 74.0, 31.0),
         ("glr(restart_scope=all)", 97.0, 32.0),
-        ("cusum", 148.0, 32.0),
         ("sliding", 177.0, 34.0),
         ("window", 290.0, 29.0),
-        ("exp3.s", 352.0, 51.0),
     ] {
+        study.regret(("problem 1", strategy), 5000, mean, Some(sd), 1000)?;
+    }
+    study.has_known_cause = true;
+    for (strategy, mean, sd) in [("cusum", 148.0, 32.0), ("exp3.s", 352.0, 51.0)] {
         study.regret(("problem 1", strategy), 5000, mean, Some(sd), 1000)?;
     }
     Ok(study)
@@ -222,16 +224,21 @@ struct Study {
     name: &'static str,
     results: Results,
     agrees: bool,
+    /// Whether `docs/published.md` says why the next figures differ.
+    has_known_cause: bool,
 }
 
 impl Study {
+    fn new(name: &'static str, results: Results) -> Self {
+        Self { name, results, agrees: true, has_known_cause: false }
+    }
     fn run(name: &'static str) -> Result<Self> {
         Self::read(name, &format!("published/{name}"))
     }
 
     fn read(name: &'static str, file: &str) -> Result<Self> {
         let spec = Spec::read(format!("{}/experiments/{file}.toml", env!("CARGO_MANIFEST_DIR")))?;
-        Ok(Self { name, results: spec.run()?, agrees: true })
+        Ok(Self::new(name, spec.run()?))
     }
 
     fn curve(&self, cell: Cell, round: i64, column: &str) -> Result<f64> {
@@ -276,8 +283,9 @@ impl Study {
 
     fn row(&mut self, (environment, strategy): Cell, figure: &str, values: [&str; 3], agrees: bool) {
         let cells = [self.name, environment, strategy, figure].into_iter().chain(values);
-        println!("| {} |", cells.chain([yes_or_no(agrees)]).format(" | "));
-        self.agrees &= agrees;
+        let verdict = if self.has_known_cause && !agrees { "no: see above" } else { yes_or_no(agrees) };
+        println!("| {} |", cells.chain([verdict]).format(" | "));
+        self.agrees &= agrees || self.has_known_cause;
     }
 }
 

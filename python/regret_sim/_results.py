@@ -102,8 +102,8 @@ class Results:
     def save_plot(self, figure: str, path: str | os.PathLike[str], **style: Any) -> None:
         """Draws a figure for a paper into a .pdf, .svg or .png file, as `regret plot` does.
 
-        `style` takes that command's options, as in `size=(3.25, 2.2), x_scale="log", band="quartiles"`. The lists
-        `environments` and `strategies` stand for its repeated flags.
+        `style` takes that command's options, as in `size=(3.25, 2.2), x_scale="log", band="quartiles"`.
+        The lists `environments` and `strategies` stand for its repeated flags.
         """
         self._run.save_plot(figure, options(**style), path)
 
@@ -112,7 +112,7 @@ class Results:
     ) -> pl.DataFrame:
         """Each strategy's curve of `regret`, from `regret_low` to `regret_high`, over several environments.
 
-        It is the mean, or with `reduce="max"` the worst case, of those that differ only in the variables `over`.
+        It is the mean, or with `reduce="max"` the worst case, of those that differ only in `over`.
         """
         selection = options(over=over, reduce=reduce, environments=environments, strategies=strategies)
         return pl.DataFrame(self._run.across(json.dumps(json.loads(selection)["selection"])))

@@ -10,7 +10,7 @@ use fearless_simd::prelude::*;
 
 /// The pulls that are looked ahead, in multiples of 1 / (1 - `discount`), and the step after which to look further.
 /// That is a share of the index's distance from the mean, and each step about squares it.
-const STAGES: [(f64, f64); 3] = [(0.5, 0.2), (3.0, 0.1), (10.0, 2e-3)];
+const STAGES: [(f64, f64); 3] = [(0.5, 0.2), (3.0, 0.1), (10.0, 5e-4)];
 
 /// It is within about 1e-7.
 pub fn gittins_index(set: InstructionSet, a: f64, b: f64, discount: f64) -> f64 {

@@ -41,7 +41,7 @@ const STRATEGIES: &[&str] = &[
     "kind = 'tsallis-inf'",
     "kind = 'exp3', gamma = 0.2, mix = 0.01",
     "kind = 'gittins', gamma = 0.7",
-    "kind = 'ids', stop_at = 0.6, stop_after = 6",
+    "kind = 'ids', stop_at = 0.6, stop_every = 6",
     "kind = 'formula', let.x = 'gamma(n) * exponential()', weight = 'x / total(x) + binomial(ceil(n), 0.5) + binomial(3, 0.2)'",
     "kind = 'thompson', restart = 'cusum', restart_samples = 3, restart_threshold = 1, restart_explore = 0.1",
     "kind = 'epsilon-greedy', restart = 'window', restart_samples = 4, restart_threshold = 1, restart_explore = 0.2",

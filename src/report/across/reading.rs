@@ -26,11 +26,12 @@ impl Reading {
     pub fn new(column: &str, round: Option<u64>, any: &CellResult) -> Result<Self> {
         let (names, wanted) = (any.measures().collect_vec(), column.to_lowercase());
         let found = names.iter().find(|name| **name == wanted || name.strip_suffix("_mean") == Some(&wanted));
+        let short = names.iter().map(|name| name.trim_end_matches("_mean")).collect_vec();
         let unknown = || {
             Error::Input(format!(
                 "the summary has no column `{}`: {}",
                 printable(column),
-                suggest(column, &names)
+                suggest(column, &short)
             ))
         };
         Ok(Self { column: (*found.ok_or_else(unknown)?).to_owned(), round })

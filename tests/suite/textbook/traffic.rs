@@ -11,19 +11,30 @@ const EXPONENTIAL: &str = "kind = 'exponential', arms = [2, 4, 3]";
 const GAUSSIAN: &str = "kind = 'gaussian', sd = 2, arms = [0, 1.5, 1]";
 const PRICES: &str = "kind = 'revenue', arms = [{ rate = 0.6, value = 10 }, { rate = 0.3, value = 30 }, { rate = 0.1, value = 45 }]";
 const BASKETS: &str = "kind = 'revenue', value_sd = 25, arms = [{ rate = 0.5, value = 10 }, { rate = 0.3, value = 35 }, { rate = 0.3, value = 20, value_sd = 0 }]";
-const WITH_FAMILIES: [&str; 4] =
-    ["kind = 'thompson'", "kind = 'bayes-ucb'", "kind = 'kl-ucb'", "kind = 'imed'"];
-
-#[test]
-fn each_family_with_the_strategies_that_model_it() {
+fn compare_on_each_family(strategies: &[&str]) {
     for (arms, keys) in [GAUSSIAN, POISSON, EXPONENTIAL]
         .iter()
         .cartesian_product(["batch = 1", "batch = 4, better = 'lower'"])
     {
-        compare(&format!("{arms}, {keys}"), &WITH_FAMILIES);
+        compare(&format!("{arms}, {keys}"), strategies);
     }
-    for keys in ["batch = 1", "batch = 20", "batch = 30, better = 'lower'"] {
-        compare(&format!("{PRICES}, {keys}"), &WITH_FAMILIES[..2]);
+    for keys in REVENUE_KEYS {
+        compare(&format!("{PRICES}, {keys}"), &strategies[..1]);
+    }
+}
+
+const REVENUE_KEYS: [&str; 3] = ["batch = 1", "batch = 20", "batch = 30, better = 'lower'"];
+
+#[test]
+#[ignore = "the textbook's quantiles are slow"]
+fn bayes_ucb_on_each_family() {
+    compare_on_each_family(&["kind = 'bayes-ucb'"]);
+}
+
+#[test]
+fn each_family_with_the_strategies_that_model_it() {
+    compare_on_each_family(&["kind = 'thompson'", "kind = 'kl-ucb'", "kind = 'imed'"]);
+    for keys in REVENUE_KEYS {
         compare(&format!("{BASKETS}, {keys}"), &["kind = 'thompson'"]);
     }
     compare(
