@@ -8,6 +8,7 @@ Needs numpy and numba, and `cargo build --release`. Each time is the best of `--
 """
 
 import argparse
+import itertools
 import json
 import math
 import os
@@ -39,11 +40,8 @@ class Study:
     leap: bool = True
 
     def toml(self) -> str:
-        arms = (
-            ""
-            if "path" in self.environment or "arms" in self.environment.split("changes")[0]
-            else f"arms = {list(self.arms)}"
-        )
+        has_own = any(key in self.environment.split("changes")[0] for key in ("path", "arms", "features"))
+        arms = "" if has_own else f"arms = {list(self.arms)}"
         return (
             f"trials = {self.trials}\nhorizon = {self.horizon}\nleap = {json.dumps(self.leap)}\n"
             f"[environment]\n{arms}\n{self.environment}\n[[strategy]]\nkind = '{self.kind}'\n{self.keys}"
@@ -384,6 +382,49 @@ def baselines(bench: Bench) -> Rows:
         yield [label, size, f"{ours:,.0f}", peer, f"{theirs / ours:,.1f}×"]
 
 
+def linear(bench: Bench) -> Rows:
+    """Ratios to linear_peer.py, with as many trials as take it about two seconds."""
+    kinds = ("lin-thompson", "lin-ucb")
+    yield [
+        "Arms × dimensions",
+        *(f"`{kind}`, {features}" for features in ("fixed", "fresh") for kind in kinds),
+    ]
+    for arms, dimension in ((2, 2), (30, 5), (10, 8), (20, 30), (2, 50), (100, 10), (1000, 2), (1000, 50)):
+        row = [f"{arms:,} × {dimension}"]
+        for is_fresh, kind in itertools.product((False, True), kinds):
+            job = json.dumps({"arms": arms, "dimension": dimension, "fresh": is_fresh, "strategy": kind})
+            command = [sys.executable, str(HERE / "linear_peer.py"), job, str(bench.threads)]
+            seconds = json.loads(subprocess.check_output(command))["seconds_per_round"]
+            edge, horizon = dimension**-0.5, min(1000, max(100, int(0.05 / seconds)))
+            trials = math.ceil(2 / seconds / horizon / 32) * 32
+            features = f"count = {arms}, dimension = {dimension}, uniform = [{-edge}, {edge}]"
+            keys = f"kind = 'linear'\nfeatures = {{ {features}, fresh = {json.dumps(is_fresh)} }}"
+            ours = bench.ours(Study(kind, horizon=horizon, trials=trials, environment=keys)).wall
+            row.append(f"{seconds * horizon * trials / ours:.1f}×")
+        yield row
+
+
+def segments(bench: Bench) -> Rows:
+    """Four segments of the ten arms, in each of which another arm is best."""
+    shifted = (list(TEN[-place:] + TEN[:-place]) for place in range(4))
+    keys = f"segments = [{', '.join(f'{{ share = 0.25, arms = {arms} }}' for arms in shifted)}]"
+    yield ["Strategy", "Keys", "Plain, ns a round", "With segments", "With `per_segment`"]
+    for kind, batch, horizon in [
+        *((kind, 1, 10_000) for kind in THREE),
+        ("thompson", 100, 10_000),
+        ("thompson", 10**6, 3 * 10**7),
+    ]:
+        plain = Study(kind, horizon=horizon, trials=2048, environment=f"batch = {batch}")
+        blind = replace(plain, environment=f"{keys}\nbatch = {batch}")
+        base, *others = map(bench.round_ns, (plain, blind, replace(blind, keys="per_segment = true")))
+        yield [
+            f"`{kind}`",
+            f"`batch = {batch}`",
+            f"{base:.2g}",
+            *(f"{other / base:.1f}×" for other in others),
+        ]
+
+
 def sizes(bench: Bench) -> Rows:
     def daily(size: int) -> Study:
         return Study(arms=(0.02, 0.021, 0.022), horizon=30 * size, environment=f"batch = {size}")
@@ -417,6 +458,8 @@ TABLES: list[Callable[[Bench], Rows]] = [
     decisions,
     formulas,
     baselines,
+    linear,
+    segments,
     sizes,
 ]
 

@@ -73,7 +73,10 @@ pub use random::Stream;
 pub use results::{Columns, Goal, Replay, RunEstimate, Runner, Solution, Table, Tables};
 pub use simd::InstructionSet;
 pub use spec::{Cell, Overrides, RankBy, Section, Spec, Study, Value};
-pub use strategy::{FalliblePolicy, FastPath, Policy, PolicyError, TrialError, Trials, Usage, VectorPolicy};
+pub use strategy::{
+    Context, ContextPolicy, FalliblePolicy, FastPath, Policy, PolicyError, TrialError, Trials, Usage,
+    VectorPolicy,
+};
 #[cfg(feature = "polars")]
 pub use {polars, results::Folder, results::Results, results::Run};
 

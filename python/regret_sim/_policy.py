@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import inspect
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,8 @@ class Policy:
     """A policy for one trial. Any class with these methods will do: it need not inherit from this one.
 
     To repeat from the seed, it must take all its randomness from `rng`, and share nothing with other trials.
+
+    To be given the context, write `choose(context)` and `learn(arm, reward, features)` in a class of your own.
     """
 
     def __init__(self, arms: int, horizon: int, rng: np.random.Generator) -> None:
@@ -62,32 +65,65 @@ def is_vector(policy: object) -> bool:
     return isinstance(class_of(policy), type) and issubclass(class_of(policy), VectorPolicy)
 
 
+def reads_context(policy: object) -> bool:
+    """Whether its `choose` needs an argument besides `self`."""
+    choose = inspect.getattr_static(class_of(policy), "choose", None)
+    return inspect.isfunction(choose) and choose.__code__.co_argcount - len(choose.__defaults__ or ()) > 1
+
+
 def maker(policy: Callable[..., Any]) -> Callable[..., object]:
-    """What the native module calls, with a seed in place of the generator."""
+    """What the native module calls, with a seed in place of the generator, and the shape of a context."""
     from numpy.random import default_rng
 
-    if is_vector(policy):
-        return lambda trials, arms, horizon, seed: _InBytes(
-            policy(trials, arms, horizon, default_rng(seed)), trials
-        )
-    return lambda arms, horizon, seed: policy(arms, horizon, default_rng(seed))
+    in_context = reads_context(policy)
+    takes_dimension = in_context and "dimension" in inspect.signature(policy).parameters
+
+    def make(*arguments: Any) -> object:
+        *sizes, seed, shape = arguments
+        made = policy(*sizes, default_rng(seed), **({"dimension": shape[-1]} if takes_dimension else {}))
+        if is_vector(policy):
+            return _InBytes(made, sizes[0], shape)
+        return _InContext(made, shape) if in_context else made
+
+    return make
+
+
+class _InContext:
+    """A policy for one trial whose features come as bytes."""
+
+    def __init__(self, policy: Any, shape: list[int]) -> None:
+        from numpy import frombuffer
+
+        self.policy, self.shape, self.floats = policy, tuple(shape), frombuffer
+        self.set_present = getattr(policy, "set_present", lambda arms: None)
+
+    def choose(self, context: bytes) -> Any:
+        return self.policy.choose(self.floats(context).reshape(self.shape))
+
+    def learn(self, arm: int, reward: float, features: bytes) -> None:
+        self.policy.learn(arm, reward, self.floats(features))
 
 
 class _InBytes:
-    """A vector policy whose arrays come and go as bytes."""
+    """A vector policy whose arrays come and go as bytes. Its features are empty unless it reads them."""
 
-    def __init__(self, policy: VectorPolicy, trials: int) -> None:
+    def __init__(self, policy: Any, trials: int, shape: list[int]) -> None:
         import numpy
 
         self.policy, self.trials, self.numpy, self.set_present = policy, trials, numpy, policy.set_present
+        self.shape = shape
 
-    def choose(self) -> bytes:
-        arms = self.numpy.asarray(self.policy.choose())
+    def _by_trial(self, features: bytes, shape: list[int]) -> list[NDArray[np.float64]]:
+        return [self.numpy.frombuffer(features).reshape(self.trials, *shape)] if features else []
+
+    def choose(self, contexts: bytes) -> bytes:
+        arms = self.numpy.asarray(self.policy.choose(*self._by_trial(contexts, self.shape)))
         if arms.shape != (self.trials,) or arms.dtype.kind not in "iu":
             raise TypeError(
                 f"`choose` must give {self.trials} integers, not {arms.dtype} of shape {arms.shape}"
             )
         return arms.astype("int64", copy=False).tobytes()
 
-    def learn(self, arms: bytes, rewards: bytes) -> None:
-        self.policy.learn(self.numpy.frombuffer(arms, "int64"), self.numpy.frombuffer(rewards, "float64"))
+    def learn(self, arms: bytes, rewards: bytes, features: bytes) -> None:
+        pulls = self.numpy.frombuffer(arms, "int64"), self.numpy.frombuffer(rewards, "float64")
+        self.policy.learn(*pulls, *self._by_trial(features, self.shape[-1:]))

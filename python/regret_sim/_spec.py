@@ -12,7 +12,7 @@ import polars as pl
 
 from . import _native
 from ._errors import InputError
-from ._policy import class_of, is_vector, maker
+from ._policy import class_of, is_vector, maker, reads_context
 
 Spec = Mapping[str, Any] | str | os.PathLike[str]
 Policies = Mapping[str, Callable[..., Any]]
@@ -91,6 +91,8 @@ def _add_strategy(built: _native.Spec, keys: dict[str, Any]) -> None:
     name = keys.pop("name", None) or getattr(class_of(policy), "__name__", "policy")
     if is_vector(policy):
         keys.setdefault("block", class_of(policy).block)
+    if reads_context(policy):
+        keys["context"] = True
     built.add_policy(str(name), _plain(keys, "strategy"), maker(policy), is_vector(policy))
 
 

@@ -136,13 +136,17 @@ impl Runner {
                     if is_interrupted { Err(regret::Error::Cancelled) } else { Ok(()) }
                 },
             )?;
-            let frame = df!(
+            let mut frame = df!(
                 "round" => Vec::from_iter(steps.iter().map(|step| step.round as i64)),
                 "arm" => Vec::from_iter(steps.iter().map(|step| i64::from(step.arm))),
                 "reward" => Vec::from_iter(steps.iter().map(|step| step.reward)),
                 "regret" => Vec::from_iter(steps.iter().map(|step| step.regret)),
-            );
-            Ok(frame?.into())
+            )?;
+            if let Some(name) = replay.context_name() {
+                let contexts = Vec::from_iter(steps.iter().map(|step| step.context.map(i64::from)));
+                frame.with_column(regret::polars::prelude::Column::new(name.into(), contexts))?;
+            }
+            Ok(frame.into())
         })
     }
 }

@@ -24,12 +24,7 @@ fn play_block(
 ) -> Result<()> {
     let (horizon, factory) = (simulation.environment.horizon, simulation.strategy.factory.as_ref());
     let stream = |&trial: &u64| StreamKey::of_trial(simulation.seed, trial).purpose(Purpose::Draws).stream();
-    let trials = Trials {
-        arms: simulation.arms,
-        horizon,
-        numbers: numbers.into(),
-        streams: numbers.iter().map(stream).collect(),
-    };
+    let trials = Trials::new(&simulation.problem, numbers.into(), numbers.iter().map(stream).collect());
     let block = Block::new(factory.expect("the strategy has its code"), trials)
         .map_err(|error| simulation.failure(error, numbers, 1))?;
     let mut strategy = simulation.strategy.clone();
@@ -49,6 +44,11 @@ fn play_block(
     };
     let (mut seen, mut unseen) = (groups(wanted), groups(&others));
     for round in 1..=horizon {
+        for group in chain!(&mut seen, &mut unseen) {
+            if let (trials, Some(features)) = group.context_of(round) {
+                block.show(trials, features, simulation.problem.features.size());
+            }
+        }
         let played = unseen.iter_mut().try_for_each(|group| group.play_to(round, &mut Unobserved));
         let played =
             played.and_then(|()| seen.iter_mut().try_for_each(|group| group.play_to(round, observer)));

@@ -14,6 +14,8 @@ const SLOTS_HELD: usize = 1 << 15;
 const MOST_REMEMBERED: u64 = 1 << 21;
 /// The most that a group's rules keep, unless one vector needs more.
 const MOST_RULE_BYTES: u64 = 4 << 20;
+/// The most that a group's linear models and their features take, unless one vector needs more.
+const MOST_MODEL_BYTES: u64 = 48 << 10;
 /// What the engine keeps for one arm of one trial, beside what the rule does.
 const BYTES_PER_ARM: u64 = 96;
 
@@ -27,7 +29,7 @@ impl Simulation<'_> {
     }
 
     /// The memory of a group of so many trials, in parts, each with the key of the spec that decides it.
-    pub fn footprint(&self, trials: usize) -> [(&'static str, u64); 5] {
+    pub fn footprint(&self, trials: usize) -> [(&'static str, u64); 7] {
         let (environment, arms) = (self.environment, self.arms as u64);
         let trials = self.block().max(trials as u64);
         let lanes = trials.next_multiple_of(VECTOR as u64);
@@ -39,10 +41,23 @@ impl Simulation<'_> {
                 trials * (bytes_each(environment) + for_looks) * most_waiting(environment)
             }
         };
+        let dimension = self.problem.features.dimension as u64;
+        let is_stepped = matches!(self.plan.pace, Pace::Steps);
+        let copies = if self.strategy.is_per_segment() { self.problem.segments as u64 } else { 1 };
+        let waiting = match self.strategy.reads_features() {
+            _ if !is_stepped => copies * waiting,
+            true => waiting + lanes * 8 * dimension * most_waiting(environment),
+            false => waiting,
+        };
+        // Lanes have had different numbers of each segment's visitors, by some sds of that number.
+        let lead = if is_stepped { 6 * ((copies - 1) * environment.horizon).isqrt() } else { 0 };
+        let pairs = self.problem.segments as u64 * arms;
         [
-            ("arms", lanes * arms * (BYTES_PER_ARM + self.strategy.bytes_per_arm())),
+            ("arms", lanes * (pairs * BYTES_PER_ARM + copies * arms * self.strategy.bytes_per_arm())),
+            ("features", lanes * 2 * copies * self.strategy.model_bytes(&self.problem)),
+            ("per_segment", trials * 32 * lead + (copies - 1) * (32 << 10)),
             (if environment.typical_delay() >= environment.batch { "delay" } else { "batch" }, waiting),
-            ("window", trials * 12 * self.strategy.most_remembered(environment.horizon)),
+            ("window", copies * trials * 12 * self.strategy.most_remembered(environment.horizon)),
             ("shuffle", trials * environment.shuffle_bytes()),
             ("horizon", trials * environment.horizon * self.strategy.bytes_per_reward(&self.problem)),
         ]
@@ -79,6 +94,7 @@ impl Simulation<'_> {
         let history = self.environment.horizon * self.strategy.bytes_per_reward(&self.problem);
         lanes = lanes
             .min((MOST_RULE_BYTES / (self.arms as u64 * self.strategy.bytes_per_arm() + history)) as usize);
+        lanes = lanes.min((MOST_MODEL_BYTES / self.strategy.model_bytes(&self.problem).max(1)) as usize);
         let mut width = 1 << lanes.clamp(VECTOR, MAX_WIDTH).ilog2();
         while width > 1 && self.footprint(width).iter().map(|part| part.1).sum::<u64>() > self.memory {
             width /= 2;

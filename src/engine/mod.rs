@@ -2,7 +2,7 @@
 //!
 //! `round` is the one round of every problem, and a `Group` plays it with a trial in each vector lane. A
 //! `ScalarTrial` takes one trial through spans of many rounds at once. `leaps` moves trials between the two,
-//! and `batches` draws batches whole.
+//! and `batches` draws batches whole. `segments` has what those need more where visitors come from segments.
 
 mod batches;
 mod blocks;
@@ -10,20 +10,23 @@ mod endings;
 mod footprint;
 mod group;
 mod leaps;
+mod learner;
 mod mirrored;
+mod observed;
 mod observer;
 mod pending;
 mod regret;
 mod replay;
 mod round;
 mod scalar;
+mod segments;
 mod stopped;
 mod trial;
 
 pub use observer::{Observer, Outcome, Snapshot};
 pub use replay::Step;
 
-use crate::environment::{Environment, MeanError};
+use crate::environment::{Environment, FeatureLayout, MeanError};
 use crate::error::{Error, Result};
 use crate::random::Lanes;
 use crate::simd::InstructionSet;
@@ -111,6 +114,10 @@ impl<'a> Simulation<'a> {
             Pace::Leaps(leap) if self.environment.horizon > leaps::first_checkpoint(self, leap) => {
                 leaps::play(self, leap, trials, observer)
             }
+            Pace::WholeBatches(build) if self.problem.segments > 1 => {
+                groups.try_for_each(|trials| segments::play_batches(self, build, trials, observer))
+            }
+            Pace::Steps if self.strategy.is_per_segment() => segments::play_copies(self, groups, observer),
             Pace::WholeBatches(build) => {
                 groups.try_for_each(|trials| batches::play(self, build, trials, observer))
             }
@@ -119,6 +126,29 @@ impl<'a> Simulation<'a> {
                 group.play_to(self.environment.horizon, observer)?;
                 group.finish(observer)
             }),
+        }
+    }
+
+    /// About what a round costs, in units of what one arm adds to it.
+    pub fn round_cost(&self) -> u64 {
+        let FeatureLayout { dimension, is_per_arm, is_fixed, .. } = self.problem.features;
+        let each = match self.strategy.reads_features() {
+            true if is_fixed => dimension + dimension * dimension / self.arms,
+            true => dimension * dimension,
+            false if is_per_arm && !is_fixed => dimension,
+            false => 1,
+        };
+        (self.arms * each.div_ceil(4)) as u64
+    }
+
+    /// The same strategy, problem and plan in another environment.
+    fn within_environment(&self, environment: &'a Environment) -> Self {
+        Self {
+            environment,
+            arms: environment.arm_count(),
+            problem: self.problem.clone(),
+            plan: self.plan.clone(),
+            ..*self
         }
     }
 

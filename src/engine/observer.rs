@@ -37,6 +37,8 @@ pub trait Observer {
 pub struct Snapshot<'a> {
     pub round: u64,
     pub arm: &'a [u32],
+    /// The segment, or the row of labelled data. It is empty where there are none.
+    pub context: &'a [u32],
     /// The reward collected in this round, for an observer that wants it.
     pub reward: &'a [f64],
     /// The mean of the arm pulled in this round.

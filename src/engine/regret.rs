@@ -46,8 +46,7 @@ impl RegretRows {
             return;
         }
         vectorized!(self.set, {
-            for (optimal, &mean, &best) in
-                izip!(&mut *self.optimal_pulls, &*world.pulled_means, &*world.means.best)
+            for (optimal, &mean, &best) in izip!(&mut *self.optimal_pulls, &*world.pulled_means, world.best())
             {
                 *optimal += f64::from(mean == best);
             }
@@ -58,9 +57,7 @@ impl RegretRows {
                     *regret = best_total - *collected;
                 }
             } else {
-                for ((regret, expected), &mean, &best) in
-                    izip!(sums, &*world.pulled_means, &*world.means.best)
-                {
+                for ((regret, expected), &mean, &best) in izip!(sums, &*world.pulled_means, world.best()) {
                     (*regret, *expected) = add_pulls((*regret, *expected), 1.0, mean, best);
                 }
             }

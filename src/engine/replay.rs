@@ -16,6 +16,8 @@ pub struct Step {
     pub reward: f64,
     /// The regret of all the rounds so far.
     pub regret: f64,
+    /// The round's segment, or its row of labelled data, counted from 0.
+    pub context: Option<u32>,
 }
 
 impl Simulation<'_> {
@@ -53,6 +55,7 @@ impl Observer for StepObserver<'_> {
                 arm: snapshot.arm[0],
                 reward: snapshot.reward[0],
                 regret: snapshot.regret[0],
+                context: snapshot.context.first().copied(),
             })?;
         }
         // Only an error ends a simulation early.

@@ -3,6 +3,7 @@
 use super::endings::Ending;
 use super::regret::{Regret, add_pulls};
 use super::{Observer, Outcome, Simulation};
+use crate::environment::Means;
 use crate::random::{Purpose, StreamKey};
 use crate::simd::math::max;
 use crate::strategy::{Decision, Tally, Verdict, best_of};
@@ -44,6 +45,12 @@ impl Trial {
     /// It has no means until [`Self::change_means`].
     pub fn untried(number: u64, arms: usize) -> Self {
         Self { number, tallies: vec![Tally::default(); arms], ..Self::default() }
+    }
+
+    /// One that has ended with these tallies, and a lane's means.
+    pub fn at_the_end(number: u64, tallies: Vec<Tally>, means: &Means, lane: usize) -> Self {
+        let (best, means) = (means.best[lane], means.grid().lane(lane, means.best.len()).collect());
+        Self { number, tallies, means, best, ..Self::default() }
     }
 
     pub fn change_means(&mut self, means: impl Iterator<Item = f64>, best: f64) {

@@ -70,13 +70,22 @@ pub struct Change {
 
 impl Mean {
     /// Draws are rounded to `f32`, so that a sampler's last digits decide no seeded value.
-    fn draw(self, stream: &mut Stream) -> f64 {
+    pub(super) fn draw(self, stream: &mut Stream) -> f64 {
         let rounded = |x: f64| f64::from(x as f32);
         match self {
             Self::Fixed(mean) => mean,
             Self::Uniform([low, high]) => (low + (high - low) * open_uniform(stream)).min(high),
             Self::Beta([a, b]) => logistic(rounded(logit_of_beta(stream, a, b))),
             Self::Normal([mean, sd]) => mean + sd * rounded(normal(stream)),
+        }
+    }
+
+    pub(super) fn mean_square(self) -> f64 {
+        match self {
+            Self::Fixed(mean) => mean * mean,
+            Self::Uniform([low, high]) => (low * low + low * high + high * high) / 3.0,
+            Self::Beta([a, b]) => a / (a + b) * (a + 1.0) / (a + b + 1.0),
+            Self::Normal([mean, sd]) => mean * mean + sd * sd,
         }
     }
 

@@ -1,7 +1,7 @@
 //! A user's data, with the facts about it that outlive the file.
 
-use super::data::{Log, RewardTable, Stored};
-use super::{Model, Rewards, Support};
+use super::data::{Labelled, Log, RewardTable, Stored};
+use super::{Model, Rewards, Support, is_default};
 use itertools::{Itertools, izip};
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
@@ -13,6 +13,9 @@ pub struct Input<T> {
     pub hash: String,
     pub means: Arc<Vec<f64>>,
     pub rewards: Rewards,
+    /// The number of features, for labelled data.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub dimension: usize,
     /// Each arm's variance. Only a spec's defaults and checks need it and the next two, so they are not stored.
     #[serde(skip)]
     pub(super) variances: Arc<Vec<f64>>,
@@ -44,6 +47,7 @@ impl<T: Stored> Input<T> {
             hash: content.hash(),
             means: Arc::new(means),
             rewards: widest(rewards),
+            dimension: 0,
             variances: Arc::new(variances),
             content: content.clone(),
             running_pulls: Arc::default(),
@@ -77,6 +81,18 @@ impl Input<RewardTable> {
         let rewards = &self.content.rewards[..rows as usize * self.means.len()];
         let range = rewards.iter().copied().minmax().into_option().unwrap_or_default();
         (column_means(rewards, self.means.len(), |_, reward| reward), range.into())
+    }
+}
+
+impl Input<Labelled> {
+    pub fn of_labelled(data: Labelled) -> Self {
+        let mut counts = vec![0.0; data.arm_count()];
+        data.labels.iter().for_each(|&label| counts[label as usize] += 1.0);
+        let shares = counts.into_iter().map(|count| count / data.labels.len() as f64).collect();
+        Self {
+            dimension: data.dimension(),
+            ..Self::new(&Arc::new(data), shares, Vec::new(), [(1.0, 1)].into_iter())
+        }
     }
 }
 

@@ -73,6 +73,11 @@ impl<'a> Means<'a> {
             history: None,
         };
         means.draw(arms);
+        if environment.has_contexts() {
+            let of_lane = |lane| environment.first_means(lanes.key(lane));
+            (0..lanes.width).for_each(|lane| means.given.set_lane(lane, lanes.width, of_lane(lane)));
+            means.shapes.fill(Shape { sd: environment.given_sd(), value: 1.0 });
+        }
         if means.mean_at.is_none() {
             means.update(1).ok().expect("only `mean_at` can fail");
         }
@@ -133,6 +138,12 @@ impl<'a> Means<'a> {
             self.history.iter_mut().filter(|_| has_joined).for_each(History::restart);
         }
         self.update(round).map(|()| is_turnover)
+    }
+
+    /// For means that follow each round's context.
+    pub(super) fn replace(&mut self, change: impl FnOnce(&mut [f64])) {
+        change(&mut self.given);
+        self.update(1).ok().expect("contexts exclude `mean_at`");
     }
 
     fn draw(&mut self, arms: &[Arms]) {

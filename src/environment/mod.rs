@@ -1,6 +1,7 @@
 //! What the arms pay: the description of an environment, and the [`World`] that plays it across lanes.
 
 mod arms;
+mod context;
 pub mod data;
 mod delay;
 mod families;
@@ -22,8 +23,11 @@ mod totals;
 mod world;
 
 pub use arms::{Arms, Change, Mean, Shape, each as each_arm};
+pub use context::{
+    ArmFeatures, FeatureLayout, Features, Linear, PairMean, SegmentMeans, Segments, Theta, Visitors,
+};
 pub use delay::{Arrival, Pending, RandomDelay};
-pub use families::{BERNOULLI, BernoulliSampler, FAMILIES, Family};
+pub use families::{BERNOULLI, BernoulliSampler, FAMILIES, Family, GAUSSIAN};
 pub use input::Input;
 pub use mean_at::{MeanAt, NAMES as MEAN_AT_NAMES};
 pub use means::{MeanError, Means};
@@ -33,9 +37,10 @@ pub use null::Null;
 pub use shrinkage::Shrinkage;
 pub use source::Source;
 pub use totals::{RewardReader, Total, TotalSampler};
-pub use world::World;
+pub use world::{OneSegment, World};
 
 use crate::random::StreamKey;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 /// A normal draw is beyond this many sd with probability far below 2^-50.
@@ -102,6 +107,8 @@ impl Environment {
     pub fn arm_count(&self) -> usize {
         match &self.source {
             Source::Arms { arms, .. } => arms.iter().map(|arms| arms.count).sum(),
+            Source::Segments(segments) => segments.arms(),
+            Source::Linear(linear) => linear.arms,
             file => file.file_means().map_or(0, <[f64]>::len),
         }
     }
@@ -117,6 +124,9 @@ impl Environment {
             Source::Arms { family, .. } => Some(family),
             Source::Log { data, .. } => (data.rewards == Rewards::Binary).then_some(&BERNOULLI),
             Source::Table { .. } | Source::Sequence { .. } => None,
+            Source::Segments(segments) => segments.pairs.family(),
+            Source::Linear(linear) => Some(linear.family()),
+            Source::Classes { .. } => Some(&BERNOULLI),
         }
     }
 
@@ -125,6 +135,9 @@ impl Environment {
             Source::Arms { family, .. } => family.rewards,
             Source::Table { data, .. } | Source::Sequence { data, .. } => data.rewards,
             Source::Log { data, .. } => data.rewards,
+            Source::Segments(segments) => segments.pairs.rewards(),
+            Source::Linear(linear) => linear.family().rewards,
+            Source::Classes { .. } => Rewards::Binary,
         }
     }
 
@@ -134,6 +147,9 @@ impl Environment {
             Source::Arms { family, .. } => (family.model, family.support),
             Source::Table { data, .. } | Source::Sequence { data, .. } => (data.model(), data.support),
             Source::Log { data, .. } => (data.model(), data.support),
+            Source::Segments(segments) => segments.pairs.model(),
+            Source::Linear(linear) => (linear.family().model, linear.family().support),
+            Source::Classes { .. } => (BERNOULLI.model, BERNOULLI.support),
         }
     }
 
@@ -152,7 +168,7 @@ impl Environment {
 
     /// How a log's arms were shrunk towards each other, if they were.
     pub fn shrinkage(&self) -> Option<&Shrinkage> {
-        if let Source::Log { shrinkage, .. } = &self.source { shrinkage.as_deref() } else { None }
+        if let Source::Log { shrinkage, .. } = &self.paying().source { shrinkage.as_deref() } else { None }
     }
 
     /// The memory in which a trial keeps its order of a table's rows.
@@ -185,13 +201,15 @@ impl Environment {
         self.family() == Some(&BERNOULLI) && !self.moves()
     }
 
-    /// A trial's means in its first round, before any `mean_at`.
+    /// A trial's means in its first round, before any `mean_at`. With segments or classes, they are averages over those.
     pub fn first_means(&self, trial: StreamKey) -> Vec<f64> {
         match &self.source {
             Source::Arms { arms, .. } => arms::draw_means(arms, trial, 0)
                 .zip(arms::each(arms))
                 .map(|(mean, arm)| mean * arm.shape().value)
                 .collect(),
+            Source::Segments(segments) => segments.averages(&segments.pairs.first_means(trial)),
+            Source::Linear(linear) => linear.means_of(trial),
             file => file.file_means().unwrap_or_default().to_vec(),
         }
     }
@@ -224,6 +242,12 @@ impl Environment {
 
     /// The price of each arm of revenue whose amount never varies, which a strategy may then know.
     pub fn fixed_prices(&self) -> Vec<Option<f64>> {
+        if let Some(segments) = self.segments() {
+            let of_pairs = segments.pairs.fixed_prices();
+            let price =
+                |arm| of_pairs[arm..].iter().step_by(segments.arms()).all_equal_value().ok().copied()?;
+            return (0..segments.arms().min(of_pairs.len())).map(price).collect();
+        }
         let price = |arm: &Arms| arm.value.filter(|_| arm.sd == 0.0);
         let has_prices = self.family().is_some_and(Family::pays_amounts);
         let mut prices = Vec::from_iter(arms::each(self.listed_arms()).take_while(|_| has_prices).map(price));

@@ -24,6 +24,7 @@ impl Environment {
             Source::Arms { family: _, arms: _, changes, drift } => !changes.is_empty() || *drift > 0.0,
             Source::Sequence { .. } => true,
             Source::Table { .. } | Source::Log { .. } => false,
+            Source::Segments(_) | Source::Linear(_) | Source::Classes { .. } => self.contexts_vary(),
         };
         source_moves || mean_at.is_some() || self.has_turnover()
     }
@@ -94,7 +95,8 @@ impl Environment {
 
     /// Whether each trial draws means of its own, at the start or at a change.
     pub(super) fn has_drawn_means(&self) -> bool {
-        self.phases().flatten().any(|arms| arms.mean.is_drawn())
+        matches!(&self.source, Source::Linear(linear) if linear.is_drawn())
+            || self.phases().flatten().any(|arms| arms.mean.is_drawn())
     }
 
     pub(super) fn has_fixed_means(&self) -> bool {

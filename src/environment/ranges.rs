@@ -19,6 +19,9 @@ impl Environment {
                 };
                 arms.iter().chain(changes.iter().flat_map(|change| &change.arms)).map(sd).fold(0.0, f64::max)
             }
+            Source::Segments(segments) => segments.pairs.reward_sd(),
+            Source::Linear(linear) => linear.sd.unwrap_or(0.5),
+            Source::Classes { .. } => 0.5,
             Source::Log { shrinkage: Some(shrinkage), .. } => largest(&shrinkage.variances),
             Source::Table { data: Input { variances, .. }, .. }
             | Source::Sequence { data: Input { variances, .. }, .. }
@@ -31,9 +34,31 @@ impl Environment {
         if sd > 0.0 { sd } else { Some(spread()).filter(|&spread| spread > 0.0).unwrap_or(1.0) }
     }
 
+    /// The sds of the noise and of the weights that a linear model takes by default.
+    pub fn linear_scales(&self) -> [f64; 2] {
+        let noise = if self.rewards() == Rewards::Binary { 0.5 } else { self.reward_sd() };
+        let squares = match &self.paying().source {
+            Source::Linear(linear) => {
+                return [
+                    noise,
+                    Some(linear.theta_mean_square().sqrt()).filter(|&sd| sd > 0.0).unwrap_or(1.0),
+                ];
+            }
+            Source::Classes { .. } => return [noise, 1.0],
+            Source::Arms { arms, .. } => arms
+                .iter()
+                .map(|arms| arms.count as f64 * arms.mean.mean_square() * arms.shape().value.powi(2))
+                .sum(),
+            file => file.file_means().into_iter().flatten().map(|mean| mean * mean).sum::<f64>(),
+        };
+        [noise, (squares / self.paying().arm_count() as f64).sqrt() + noise]
+    }
+
     /// The largest sd or amount that the spec gives an arm at the start: 0 for a family without those, and for a file.
     pub fn given_sd(&self) -> f64 {
-        self.listed_arms().iter().map(|arms| arms.sd.max(arms.value.unwrap_or(0.0))).fold(0.0, f64::max)
+        let of_linear = if let Source::Linear(linear) = &self.source { linear.sd } else { None };
+        let given = self.paying().listed_arms().iter().map(|arms| arms.sd.max(arms.value.unwrap_or(0.0)));
+        given.chain(of_linear).fold(0.0, f64::max)
     }
 
     /// Whether every arm is optimal in every round.
@@ -47,6 +72,12 @@ impl Environment {
         match &self.source {
             _ if self.arm_count() == 1 => true,
             Source::Sequence { range: [low, high], .. } => low == high,
+            Source::Segments(segments) => (segments.pairs.fixed_means()).is_some_and(|means| {
+                means.chunks_exact(segments.arms()).all(|means| means.iter().all_equal())
+            }),
+            Source::Linear(_) | Source::Classes { .. } => {
+                self.fixed_means().is_some_and(|means| means.iter().all_equal())
+            }
             Source::Arms { drift, .. } => treats_arms_alike && *drift == 0.0 && self.phases().all(level),
             file => treats_arms_alike && file.file_means().into_iter().flatten().all_equal(),
         }
@@ -56,6 +87,11 @@ impl Environment {
     pub fn mean_range(&self) -> (f64, f64) {
         let (low, high) = match &self.source {
             Source::Sequence { range, .. } => return (*range).into(),
+            Source::Segments(segments) => return segments.pairs.mean_range(),
+            Source::Linear(linear) if linear.sd.is_some() => {
+                (-linear.largest_product(), linear.largest_product())
+            }
+            Source::Linear(_) | Source::Classes { .. } => (0.0, 1.0),
             Source::Arms { .. } => range(self.phases().flatten().flat_map(Arms::range)),
             file => range(file.file_means().into_iter().flatten().copied()),
         };

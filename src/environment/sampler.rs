@@ -2,7 +2,7 @@
 
 use super::data::{Log, RewardTable};
 use super::shuffle::Shuffle;
-use super::{Environment, Shape, Shrinkage, Source};
+use super::{Environment, Mirror, Shape, Shrinkage, Source};
 use crate::random::{Lanes, Purpose, Stream};
 use crate::simd::{Row, gather};
 use itertools::izip;
@@ -32,7 +32,10 @@ pub(super) fn sampler<'a>(environment: &'a Environment, lanes: &Lanes) -> Box<dy
         return (family.sampler)(lanes);
     }
     match &environment.source {
-        Source::Arms { .. } => unreachable!("arms have a family"),
+        Source::Arms { .. } | Source::Linear(_) | Source::Classes { .. } => {
+            unreachable!("these have a family")
+        }
+        Source::Segments(segments) => sampler(&segments.pairs, lanes),
         Source::Sequence { data, .. } | Source::Table { data, shuffle: false } => {
             Box::new(RowsInOrder(&data.content))
         }
@@ -43,11 +46,29 @@ pub(super) fn sampler<'a>(environment: &'a Environment, lanes: &Lanes) -> Box<dy
         }
         Source::Log { data, shrinkage } => Box::new(ResampledLog {
             log: &data.content,
+            observed: &data.means,
             running_pulls: data.running_pulls(),
             shrinkage: shrinkage.as_deref(),
             streams: lanes.keys(Purpose::Rewards).map(|key| key.stream()).collect(),
         }),
     }
+}
+
+/// Draws for `pulls` whose means are mirrored, and mirrors the rewards.
+#[inline]
+pub(super) fn draw_mirrored(
+    sampler: &mut dyn RewardSampler,
+    mirror: Mirror,
+    pulls: Pulls,
+    rewards: &mut [f64],
+) {
+    if !mirror.turns() {
+        return sampler.draw(&pulls, rewards);
+    }
+    let mut means = Row::of(0.0);
+    izip!(&mut *means, pulls.means).for_each(|(own, &mean)| *own = mirror.of(mean));
+    sampler.draw(&Pulls { means: &means[..rewards.len()], ..pulls }, rewards);
+    rewards.iter_mut().for_each(|reward| *reward = mirror.of(*reward));
 }
 
 struct RowsInOrder<'a>(&'a RewardTable);
@@ -76,6 +97,7 @@ impl RewardSampler for ShuffledRows<'_> {
 
 struct ResampledLog<'a> {
     log: &'a Log,
+    observed: &'a [f64],
     running_pulls: &'a [Vec<u64>],
     shrinkage: Option<&'a Shrinkage>,
     streams: Vec<Stream>,
@@ -83,11 +105,16 @@ struct ResampledLog<'a> {
 
 impl RewardSampler for ResampledLog<'_> {
     fn draw(&mut self, pulls: &Pulls, rewards: &mut [f64]) {
-        for (reward, stream, &arm) in izip!(rewards, &mut self.streams, pulls.arms) {
-            let arm = self.shrinkage.map_or(arm as usize, |shrinkage| shrinkage.donor(arm as usize, stream));
+        let of_rows = |arm: usize, stream: &mut Stream| {
             let ends = &self.running_pulls[arm];
             let pull = stream.random_range(0..ends[ends.len() - 1]);
-            *reward = self.log.rewards[arm][ends.partition_point(|&end| end <= pull)].0;
+            self.log.rewards[arm][ends.partition_point(|&end| end <= pull)].0
+        };
+        for (reward, stream, &arm) in izip!(rewards, &mut self.streams, pulls.arms) {
+            *reward = match self.shrinkage {
+                Some(shrinkage) => shrinkage.draw(arm as usize, self.observed, stream, of_rows),
+                None => of_rows(arm as usize, stream),
+            };
         }
     }
 }

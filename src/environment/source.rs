@@ -1,6 +1,6 @@
 //! Where an environment's rewards come from.
 
-use super::{Arms, Change, Family, Input, Shrinkage, data};
+use super::{Arms, Change, Family, Input, Linear, Segments, Shrinkage, data};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -30,6 +30,12 @@ pub enum Source {
         #[serde(default)]
         shrinkage: Option<Arc<Shrinkage>>,
     },
+    Segments(Box<Segments>),
+    Linear(Linear),
+    /// Its `means` are the classes' shares of the rows.
+    Classes {
+        data: Input<data::Labelled>,
+    },
 }
 
 impl Source {
@@ -41,10 +47,11 @@ impl Source {
     /// The arms' means, where they come from a file.
     pub fn file_means(&self) -> Option<&[f64]> {
         match self {
-            Self::Arms { .. } => None,
+            Self::Arms { .. } | Self::Segments(_) | Self::Linear(_) => None,
             Self::Log { shrinkage: Some(shrinkage), .. } => Some(&shrinkage.means),
             Self::Table { data: Input { means, .. }, .. }
             | Self::Sequence { means, .. }
+            | Self::Classes { data: Input { means, .. } }
             | Self::Log { data: Input { means, .. }, .. } => Some(means),
         }
     }

@@ -64,6 +64,8 @@ pub enum Purpose {
     Shares = 20,
     Challengers = 21,
     Restarts = 22,
+    Contexts = 23,
+    Segments = 24,
 }
 
 /// Names a stream, and a tree of further streams below it.

@@ -10,10 +10,16 @@ use std::path::Path;
 /// Every number has the digits that read back as the same bits.
 pub fn write_replay_csv(replay: &Replay, rounds: RangeInclusive<u64>, out: impl Write) -> Result<()> {
     let (mut out, name) = (BufWriter::with_capacity(1 << 16, out), Path::new("standard output"));
-    writeln!(out, "round,arm,reward,regret").at(name)?;
+    let context = replay.context_name().map_or(String::new(), |name| format!(",{name}"));
+    writeln!(out, "round,arm,reward,regret{context}").at(name)?;
     let (mut rewards, mut regrets) = (Recent::default(), Recent::default());
-    replay.for_each_step(rounds, |Step { round, arm, reward, regret }| {
-        writeln!(out, "{round},{arm},{},{}", rewards.text(reward), regrets.text(regret)).at(name)
+    replay.for_each_step(rounds, |Step { round, arm, reward, regret, context }| {
+        write!(out, "{round},{arm},{},{}", rewards.text(reward), regrets.text(regret)).at(name)?;
+        match context {
+            Some(context) => writeln!(out, ",{context}"),
+            None => out.write_all(b"\n"),
+        }
+        .at(name)
     })?;
     out.flush().at(name)
 }

@@ -6,6 +6,7 @@ use super::measures::{self, ReportColumn};
 use super::ranking::{Ranking, less_is_better};
 use super::statistics::Estimate;
 use super::text::{self, TextTable, signed};
+use super::words::segments::best_single_arm;
 use crate::environment::Source;
 use crate::spec::RankBy;
 use itertools::Itertools;
@@ -112,7 +113,11 @@ pub fn with_measures(table: TextTable, ranking: &Ranking, measures: &[ReportColu
 
 /// The means of the best arms, where they are the same in every trial.
 pub fn arms(ranking: &Ranking) -> Option<TextTable> {
-    let means = ranking.environment.usual_means()?;
+    let means = match &ranking.environment.source {
+        Source::Segments(_) => return segments(ranking),
+        Source::Classes { data } => data.means.to_vec(),
+        _ => ranking.environment.usual_means()?,
+    };
     let gain = |arm: usize| ranking.environment.mirror().of(means[arm]);
     let best_first = (0..means.len()).sorted_by(|&a, &b| gain(b).total_cmp(&gain(a)));
     let arms = best_first.take(MOST_ARMS).sorted().collect_vec();
@@ -124,7 +129,10 @@ pub fn arms(ranking: &Ranking) -> Option<TextTable> {
         _ if ranking.environment.mean_at.is_some() => {
             table.column("mean", "The arm's mean reward, before `mean_at`.", cells(&means))
         }
-        Source::Arms { .. } => table.column("mean", "The arm's true mean reward.", cells(&means)),
+        Source::Arms { .. } | Source::Segments(_) | Source::Linear(_) => {
+            table.column("mean", "The arm's true mean reward.", cells(&means))
+        }
+        Source::Classes { .. } => table.column("share", "The class's share of the rows.", cells(&means)),
         Source::Table { .. } => table.column("mean", "The mean of the whole column.", cells(&means)),
         Source::Sequence { .. } => {
             table.column("mean", "The column's mean over the rounds played.", cells(&means))
@@ -138,4 +146,42 @@ pub fn arms(ranking: &Ranking) -> Option<TextTable> {
                 cells(&means).filter(|_| shrinkage.is_some()),
             ),
     })
+}
+
+/// Each segment's best arm, beside the arm that is best on average.
+fn segments(ranking: &Ranking) -> Option<TextTable> {
+    const MOST_SEGMENTS: usize = 50;
+    let (segments, sign) = (ranking.environment.segments()?, ranking.environment.mirror().sign);
+    let (means, (single, _)) = (segments.pairs.fixed_means()?, best_single_arm(segments)?);
+    let largest_first =
+        (0..segments.shares.len()).sorted_by(|&a, &b| segments.shares[b].total_cmp(&segments.shares[a]));
+    let shown = largest_first.take(MOST_SEGMENTS).sorted().collect_vec();
+    let of = |segment: usize| &means[segment * segments.arms()..][..segments.arms()];
+    let best = |segment| {
+        (0..segments.arms()).min_by(|&a, &b| (sign * of(segment)[b]).total_cmp(&(sign * of(segment)[a])))
+    };
+    let numbers = shown
+        .iter()
+        .flat_map(|&segment| [best(segment).unwrap_or(single), single].map(|arm| of(segment)[arm]));
+    let numbers = text::told_apart(&numbers.collect_vec());
+    let column = |first| numbers.iter().skip(first).step_by(2).cloned().map(Some);
+    Some(
+        TextTable::new("segment", shown.iter().map(|&segment| (segments.names[segment].clone(), None)))
+            .column(
+                "share",
+                "The segment's share of the visitors. Only the 50 largest are listed.",
+                shown.iter().map(|&segment| Some(text::percent(segments.shares[segment]))),
+            )
+            .column(
+                "best arm",
+                "The arm with the best mean in this segment.",
+                shown.iter().map(|&segment| Some(arm_name(ranking.leader().cell, best(segment)?))),
+            )
+            .column("its mean", "That arm's mean in this segment, as it is simulated.", column(0))
+            .column(
+                "best single arm's mean",
+                "The mean in this segment of the arm that is best on average over all visitors.",
+                column(1),
+            ),
+    )
 }

@@ -4,6 +4,7 @@ use super::Runner;
 use super::budget::Destination;
 use super::nulls::Wanted;
 use crate::engine::{Simulation, Step};
+use crate::environment::Source;
 use crate::error::{Error, Result};
 use crate::memory;
 use crate::simd::InstructionSet;
@@ -61,6 +62,15 @@ impl Replay {
     /// The trial's environment and strategy.
     pub fn cell(&self) -> &Cell {
         &self.study.cells[0]
+    }
+
+    /// What [`Step::context`] is: `segment` or `row`.
+    pub fn context_name(&self) -> Option<&'static str> {
+        match self.cell().environment.source {
+            Source::Segments(_) => Some("segment"),
+            Source::Classes { .. } => Some("row"),
+            _ => None,
+        }
     }
 
     /// These rounds, which count from 1. `..` is all of them.

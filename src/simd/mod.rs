@@ -5,6 +5,7 @@
 //! exactly are used, so every set gives the same bits.
 
 mod argmax;
+mod doubles;
 mod grid;
 pub mod math;
 mod ring;
@@ -12,6 +13,7 @@ mod row;
 mod score;
 
 pub use argmax::{Argmax, Linear, Scores};
+pub use doubles::{Doubles, Vector};
 pub use grid::Grid;
 pub use ring::Ring;
 pub use row::{Mask, Row, at_most, differing, first_lanes, gather, lanes_in, locate, scatter, sum_of_counts};

@@ -43,13 +43,19 @@ pub struct ArmReader<'s, 'a> {
     pub listed: usize,
 }
 
-type Names = Vec<(usize, String)>;
+pub type Names = Vec<(usize, String)>;
 
 impl<'a> ArmReader<'_, 'a> {
-    /// The arms, with `sd` and `value` for those that give none, and their names.
-    pub fn arms(&mut self, list: Node<'a>, sd: f64, value: Option<f64>) -> Checked<(Vec<Arms>, Names)> {
+    /// The arms, with `sd` and `value` for those that give none, and their names. The `prefix` begins the names of sweeps.
+    pub fn arms(
+        &mut self,
+        list: Node<'a>,
+        prefix: &str,
+        sd: f64,
+        value: Option<f64>,
+    ) -> Checked<(Vec<Arms>, Names)> {
         let (mut arms, mut names, mut first) = (Vec::new(), Vec::new(), 0);
-        for entry in self.entries(list, "")? {
+        for entry in self.entries(list, prefix, false)? {
             let ArmEntry { count, mean, joins, leaves, .. } = entry;
             let arm = entry.arm(Arms { count, mean, sd, value, joins, leaves });
             if self.family.pays_amounts() && arm.value.is_none() {
@@ -85,7 +91,7 @@ impl<'a> ArmReader<'_, 'a> {
             if let Some(last) = changes.last().filter(|last| last.after >= after) {
                 return Err(round.must_be(format_args!("later than the change before it, at {}", last.after)));
             }
-            let entries = self.entries(list, &prefix)?;
+            let entries = self.entries(list, &prefix, true)?;
             let count: usize = entries.iter().map(|entry| entry.count).sum();
             if count != each.len() {
                 return Err(list.error(format!("a change must give all {} arms, not {count}", each.len())));
@@ -102,8 +108,7 @@ impl<'a> ArmReader<'_, 'a> {
         Ok(changes)
     }
 
-    /// The `prefix` begins the names of what a change sweeps, and is empty for the first arms.
-    fn entries(&mut self, list: Node<'a>, prefix: &str) -> Checked<Vec<ArmEntry<'a>>> {
+    fn entries(&mut self, list: Node<'a>, prefix: &str, is_change: bool) -> Checked<Vec<ArmEntry<'a>>> {
         if list.value().is_str() || list.literal().is_some() || is_range(list) {
             return Err(
                 list.must_be("a list such as [0.1, 0.2], or [{ mean = 0.1, count = 10 }] for ten alike")
@@ -111,7 +116,7 @@ impl<'a> ArmReader<'_, 'a> {
         }
         let nodes = list.one_or_more()?.into_iter().enumerate();
         let entries: Vec<ArmEntry> =
-            nodes.map(|(index, node)| self.entry(node, prefix, index)).try_collect()?;
+            nodes.map(|(index, node)| self.entry(node, prefix, index, is_change)).try_collect()?;
         let count: usize = entries.iter().map(|entry| entry.count).sum();
         if count == 0 {
             return Err(list.error("there must be at least one arm"));
@@ -121,7 +126,13 @@ impl<'a> ArmReader<'_, 'a> {
         Ok(entries)
     }
 
-    fn entry(&mut self, node: Node<'a>, prefix: &str, index: usize) -> Checked<ArmEntry<'a>> {
+    fn entry(
+        &mut self,
+        node: Node<'a>,
+        prefix: &str,
+        index: usize,
+        is_change: bool,
+    ) -> Checked<ArmEntry<'a>> {
         let (means, mean_key, sd_key) = (self.family.means(), self.family.mean_key(), self.family.sd_key());
         let mut number = |node, bounds, part: &str| {
             self.scope.number_as(node, bounds, format_args!("{prefix}arm{index}_{part}"))
@@ -141,7 +152,7 @@ impl<'a> ArmReader<'_, 'a> {
 
         let mut keys = vec![mean_key, "count", "uniform", "beta", "normal", "sd", "value", "value_sd"];
         // A change cannot rename an arm, or move its stay.
-        keys.extend(["name", "joins", "leaves"].into_iter().filter(|_| prefix.is_empty()));
+        keys.extend(["name", "joins", "leaves"].into_iter().filter(|_| !is_change));
         let fields = node.fields("an arm", &keys)?;
         refuse_other_families_keys(&fields, self.family)?;
         let sources =
@@ -149,19 +160,9 @@ impl<'a> ArmReader<'_, 'a> {
         let &source = (sources.exactly_one()).map_err(|_| {
             node.error(format!("an arm needs just one of `{mean_key}`, `uniform`, `beta` and `normal`"))
         })?;
-        let mut pair = |[(a, a_bounds), (b, b_bounds)]: [(&str, Bounds); 2]| {
-            let items = source.items().and_then(|items| items.collect_tuple());
-            let (first, second) = items.ok_or_else(|| source.must_be(format_args!("a pair, [{a}, {b}]")))?;
-            Checked::Ok([number(first, a_bounds, a)?, number(second, b_bounds, b)?])
-        };
-        let mean = match source.key {
-            "uniform" => match pair([("low", means), ("high", means)])? {
-                [low, high] if low > high => return Err(source.must_be("[low, high], the lower first")),
-                ends => Mean::Uniform(ends),
-            },
-            "beta" => Mean::Beta(pair([("a", Bounds::SHAPE), ("b", Bounds::SHAPE)])?),
-            "normal" => Mean::Normal(pair([("mean", means), ("spread", Bounds::NOT_NEGATIVE)])?),
-            _ => Mean::Fixed(number(source, means, mean_key)?),
+        let mean = match source.key == mean_key {
+            true => Mean::Fixed(number(source, means, mean_key)?),
+            false => distribution(source, means, &mut number)?,
         };
         let mut optional = |key, bounds| fields.get(key).map(|node| number(node, bounds, key)).transpose();
         let count = optional("count", Bounds::whole(0.0, limits::ARMS.most))?.unwrap_or(1.0) as usize;
@@ -173,6 +174,27 @@ impl<'a> ArmReader<'_, 'a> {
         }
         Ok(ArmEntry { mean, count, sd, value, joins, leaves, name: fields.name()? })
     }
+}
+
+/// The value of one of the [`DISTRIBUTIONS`]. `number` reads each of its two parts, given that part's name.
+pub fn distribution<'a>(
+    source: Node<'a>,
+    values: Bounds,
+    mut number: impl FnMut(Node<'a>, Bounds, &str) -> Checked<f64>,
+) -> Checked<Mean> {
+    let mut pair = |[(a, a_bounds), (b, b_bounds)]: [(&str, Bounds); 2]| {
+        let items = source.items().and_then(|items| items.collect_tuple());
+        let (first, second) = items.ok_or_else(|| source.must_be(format_args!("a pair, [{a}, {b}]")))?;
+        Checked::Ok([number(first, a_bounds, a)?, number(second, b_bounds, b)?])
+    };
+    Ok(match source.key {
+        "uniform" => match pair([("low", values), ("high", values)])? {
+            [low, high] if low > high => return Err(source.must_be("[low, high], the lower first")),
+            ends => Mean::Uniform(ends),
+        },
+        "beta" => Mean::Beta(pair([("a", Bounds::SHAPE), ("b", Bounds::SHAPE)])?),
+        _ => Mean::Normal(pair([("mean", values), ("spread", Bounds::NOT_NEGATIVE)])?),
+    })
 }
 
 pub fn refuse_other_families_keys(fields: &Fields, family: &Family) -> Checked<()> {

@@ -5,7 +5,8 @@ use super::value::Attachment;
 use super::{Overrides, Section, Spec, Value, Written};
 use crate::error::{Error, Result, suggest};
 use crate::strategy::{
-    CUSTOM, Factory, FalliblePolicy, FastPath, PolicyError, PolicyGroup, Trials, Usage, VectorPolicy,
+    CUSTOM, ContextPolicy, ContextPolicyGroup, Factory, FalliblePolicy, FastPath, PolicyError, PolicyGroup,
+    Trials, Usage, VectorPolicy,
 };
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -105,6 +106,19 @@ impl Spec {
         make: impl Fn(usize, u64) -> P + Send + Sync + 'static,
     ) -> Self {
         self.custom_vector(name, keys, move |trials| Ok(PolicyGroup::new(trials, &make)))
+    }
+
+    /// As [`Spec::custom_with`], for a policy that reads the context. `make` gets the number of arms, the horizon and the
+    /// number of features.
+    pub fn custom_in_context<P: ContextPolicy + 'static>(
+        self,
+        name: &str,
+        keys: Section,
+        make: impl Fn(usize, u64, usize) -> P + Send + Sync + 'static,
+    ) -> Self {
+        self.custom_vector(name, keys.set("context", true), move |trials| {
+            Ok(ContextPolicyGroup::new(trials, &make))
+        })
     }
 
     /// As [`Spec::custom_with`], for a policy that plays many trials at once.

@@ -8,8 +8,8 @@ use super::label::{Naming, short_arms};
 use super::node::{Fields, Node};
 use super::scope::Scope;
 use super::value::Attachment;
-use super::{limits, traffic};
-use crate::environment::{Environment, FAMILIES, Family, Source, each_arm};
+use super::{limits, linear, segments, traffic};
+use crate::environment::{ArmFeatures, Environment, FAMILIES, Family, Source, each_arm};
 use crate::expression::Bounds;
 use crate::strategy::Problem;
 use std::sync::Arc;
@@ -17,6 +17,8 @@ use std::sync::Arc;
 /// The keys that every kind of environment takes, besides its name and kind.
 const TRAFFIC_KEYS: [&str; 8] =
     ["control", "horizon", "batch", "delay", "pending", "better", "rounds_per_day", "mean_at"];
+
+const FILE_KINDS: [&str; 3] = ["table", "log", "classes"];
 
 /// Where an environment's horizon comes from, besides its own key.
 #[derive(Clone, Copy)]
@@ -34,7 +36,9 @@ pub struct EnvironmentSection<'a> {
 }
 
 enum Origin<'a> {
+    /// With its `arms` or its `segments`.
     Arms(&'static Family, Node<'a>),
+    Linear,
     File(DataFile),
 }
 
@@ -56,23 +60,40 @@ impl<'a> EnvironmentSection<'a> {
         files: &mut Files,
     ) -> Checked<Self> {
         let data = if let Some(Attachment::Data(data)) = attachment { Some(data) } else { None };
-        let kinds = Vec::from_iter(FAMILIES.iter().map(|family| family.name).chain(["table", "log"]));
+        let kinds =
+            Vec::from_iter(FAMILIES.iter().map(|family| family.name).chain(["linear"]).chain(FILE_KINDS));
         let kind = match (node.peek("kind"), node.peek("path")) {
             (Some(kind), _) => kind.word(&kinds)?,
-            (None, Some(path)) => return Err(path.error("a file needs kind = \"table\" or kind = \"log\"")),
+            (None, Some(path)) => {
+                return Err(path.error(
+                    "a file needs kind = \"table\" or kind = \"log\", or for labelled data \"classes\"",
+                ));
+            }
+            (None, None) if node.peek("features").is_some() => "linear",
             (None, None) => kinds[0],
         };
-        if data.is_some() && (Family::named(kind).is_some() || node.peek("path").is_some()) {
+        if data.is_some() && (!FILE_KINDS.contains(&kind) || node.peek("path").is_some()) {
             return Err(
-                node.error("data from memory needs kind = \"table\" or kind = \"log\", and no `path`")
+                node.error("data from memory needs kind = \"table\", \"log\" or \"classes\", and no `path`")
             );
         }
         let own: &[&str] = match kind {
             "table" => &["path", "columns", "shuffle", "success", "missing"],
-            "log" => {
-                &["path", "arm", "reward", "count", "success", "missing", "where", "propensity", "means"]
-            }
-            _ => &["arms", "sd", "value", "value_sd", "changes", "drift"],
+            "log" => &[
+                "path",
+                "arm",
+                "reward",
+                "count",
+                "success",
+                "missing",
+                "where",
+                "propensity",
+                "means",
+                "segment",
+            ],
+            "classes" => &["path", "label", "columns"],
+            "linear" => &linear::KEYS,
+            _ => &["arms", "segments", "sd", "value", "value_sd", "changes", "drift"],
         };
         let keys = [own, &["name", "latex", "kind"], &TRAFFIC_KEYS].concat();
         let fields = node.fields(format_args!("a {kind} environment"), &keys)?;
@@ -80,19 +101,42 @@ impl<'a> EnvironmentSection<'a> {
             return Err(drift.error("`changes` and `drift` exclude each other: keep one"));
         }
 
+        refuse_beside_contexts(&fields, kind)?;
         let (origin, default) = if let Some(family) = Family::named(kind) {
-            let list = fields.need("arms", "[0.4, 0.5]")?;
+            let list = fields.get("segments").map_or_else(|| fields.need("arms", "[0.4, 0.5]"), Ok)?;
             refuse_other_families_keys(&fields, family)?;
             let prefix = if kind == kinds[0] { "" } else { kind };
-            (Origin::Arms(family, list), format!("{prefix}{}", short_arms(&list.one_or_more()?)))
+            let name = match list.key {
+                "segments" => format!("{prefix} {}", segments::default_name(list)?).trim_start().into(),
+                _ => format!("{prefix}{}", short_arms(&list.one_or_more()?)),
+            };
+            (Origin::Arms(family, list), name)
+        } else if kind == "linear" {
+            (Origin::Linear, linear::default_name(&fields)?)
         } else {
-            let file =
-                if kind == "table" { files.table(&fields, data)? } else { files.log(&fields, data)? };
+            let file = match kind {
+                "table" => files.table(&fields, data)?,
+                "log" => files.log(&fields, data)?,
+                _ => files.classes(&fields, data)?,
+            };
             let stem = file.stem.clone();
             (Origin::File(file), stem)
         };
-        let in_label =
-            ["sd", "value", "value_sd", "changes", "drift", "shuffle", "missing", "propensity", "means"];
+        let in_label = [
+            "sd",
+            "value",
+            "value_sd",
+            "changes",
+            "drift",
+            "shuffle",
+            "missing",
+            "propensity",
+            "means",
+            "segment",
+            "label",
+            "link",
+            "fresh",
+        ];
         let given = fields
             .nodes
             .iter()
@@ -112,11 +156,24 @@ impl<'a> EnvironmentSection<'a> {
         let horizon = self.horizon(scope)?;
         scope.built_ins.push(("horizon", horizon as f64));
 
+        let mut shares = Vec::new();
         let (source, arm_names, listed) = match &self.origin {
             Origin::File(DataFile { source: Source::Table { data, shuffle: false }, names, .. }) => {
                 (Source::sequence(data.clone(), horizon), names.clone(), 0)
             }
-            Origin::File(file) => (file.source.clone(), file.names.clone(), 0),
+            Origin::File(file) => {
+                shares.clone_from(&file.segments);
+                (file.source.clone(), file.names.clone(), 0)
+            }
+            Origin::Linear => {
+                let linear = linear::read(&self.fields, scope)?;
+                let listed = if let ArmFeatures::Listed(all) = &linear.features {
+                    all.len()
+                } else {
+                    linear.dimension
+                };
+                (Source::Linear(linear), Arc::default(), listed)
+            }
             &Origin::Arms(family, list) => {
                 let sd = self.number(
                     scope,
@@ -128,7 +185,12 @@ impl<'a> EnvironmentSection<'a> {
                     self.fields.get("value").map(|node| scope.number(node, Bounds::POSITIVE)).transpose()?;
                 let drift = self.number(scope, "drift", Bounds::real(0.0, family.means().most), 0.0)?;
                 let mut reader = ArmReader { scope, family, listed: 0 };
-                let (arms, names) = reader.arms(list, sd, value)?;
+                let (arms, names);
+                if list.key == "segments" {
+                    (arms, names, shares) = segments::read(list, &mut reader, sd, value)?;
+                } else {
+                    (arms, names) = reader.arms(list, "", sd, value)?;
+                }
                 let changes =
                     self.fields.get("changes").map_or(Ok(Vec::new()), |list| reader.changes(list, &arms))?;
                 (Source::Arms { family, arms, changes, drift }, Arc::new(names), reader.listed)
@@ -136,6 +198,7 @@ impl<'a> EnvironmentSection<'a> {
         };
         let mut environment = Environment::new(source, horizon);
         traffic::read(&self.fields, scope, &mut environment)?;
+        let mut environment = segments::around(environment, shares);
         if let Some(node) = self.fields.get("control") {
             let control = ArmNames { count: environment.arm_count(), names: &arm_names }
                 .read_unambiguous(node, scope)?;
@@ -172,7 +235,7 @@ impl<'a> EnvironmentSection<'a> {
         }
         let rows = match &self.origin {
             Origin::File(file) => file.rounds,
-            Origin::Arms(..) => None,
+            Origin::Arms(..) | Origin::Linear => None,
         };
         let given =
             used.map(|node| scope.number(node, limits::HORIZON)).transpose()?.map(|rounds| rounds as u64);
@@ -187,4 +250,24 @@ impl<'a> EnvironmentSection<'a> {
             _ => Ok(horizon),
         }
     }
+}
+
+fn refuse_beside_contexts(fields: &Fields, kind: &str) -> Checked<()> {
+    let contexts = match kind {
+        "linear" => "features",
+        "classes" => "classes",
+        _ if fields.get("segments").or(fields.get("segment")).is_some() => "segments",
+        _ => return Ok(()),
+    };
+    let reason = |key| match key {
+        "arms" => Some("each segment lists its own"),
+        "changes" | "drift" | "mean_at" => Some("the means then depend on the context alone"),
+        "control" => Some("a test's winner is one arm for every context"),
+        "better" if kind == "classes" => Some("the right class always pays 1"),
+        _ => None,
+    };
+    let refused = fields.nodes.iter().find_map(|node| Some((node, reason(node.key)?)));
+    refused.map_or(Ok(()), |(node, reason)| {
+        Err(node.error(format!("`{}` cannot go with {contexts}: {reason}", node.key)))
+    })
 }

@@ -3,12 +3,12 @@
 use super::error::{Checked, brief};
 use super::node::{Fields, Node};
 use crate::environment::data::{
-    Condition, Data, DataError, DataSource, LogOptions, LogSample, Missing, Propensity, RewardCoding,
-    TableOptions, read_log, read_table,
+    Condition, Data, DataError, DataSource, LabelledOptions, LabelledSample, LogOptions, LogSample, Missing,
+    Propensity, RewardCoding, TableOptions, read_labelled, read_log, read_table,
 };
 use crate::environment::{Input, Shrinkage, Source};
 use crate::strategy::Setting;
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -22,6 +22,8 @@ pub struct DataFile {
     /// The longest horizon, for a table.
     pub rounds: Option<u64>,
     pub stem: String,
+    /// For a log, each segment's name and pulls.
+    pub segments: Vec<(String, f64)>,
 }
 
 pub struct Files<'a> {
@@ -35,6 +37,7 @@ pub struct Files<'a> {
 enum Reading {
     Table(TableOptions),
     Log { options: LogOptions, shrinks: bool },
+    Classes(LabelledOptions),
 }
 
 impl<'a> Files<'a> {
@@ -43,8 +46,7 @@ impl<'a> Files<'a> {
     }
 
     pub fn table(&mut self, fields: &Fields, data: Option<&Arc<Data>>) -> Checked<DataFile> {
-        let listed = fields.get("columns").map_or(Ok(Vec::new()), Node::one_or_more)?;
-        let columns = listed.into_iter().map(column).try_collect()?;
+        let columns = columns(fields)?;
         let mut file =
             self.read(fields, data, Reading::Table(TableOptions { columns, coding: coding(fields)? }))?;
         if let Source::Table { shuffle, .. } = &mut file.source {
@@ -53,11 +55,17 @@ impl<'a> Files<'a> {
         Ok(file)
     }
 
+    pub fn classes(&mut self, fields: &Fields, data: Option<&Arc<Data>>) -> Checked<DataFile> {
+        let label = column(fields.need("label", "\"species\"")?)?;
+        self.read(fields, data, Reading::Classes(LabelledOptions { label, columns: columns(fields)? }))
+    }
+
     pub fn log(&mut self, fields: &Fields, data: Option<&Arc<Data>>) -> Checked<DataFile> {
         let count = fields.get("count");
         let arm = if count.is_some() { fields.get("arm") } else { Some(fields.need("arm", "\"variant\"")?) };
         let options = LogOptions {
             arm: arm.map(column).transpose()?,
+            segment: fields.get("segment").map(column).transpose()?,
             reward: column(fields.need("reward", "\"converted\"")?)?,
             count: count.map(column).transpose()?,
             propensity: fields.get("propensity").map_or(Ok(Propensity::Unstated), propensity)?,
@@ -85,6 +93,7 @@ impl<'a> Files<'a> {
         let file = match reading {
             Reading::Table(options) => self.read_table(source, options),
             Reading::Log { options, shrinks } => self.read_log(source, options, *shrinks),
+            Reading::Classes(options) => self.read_classes(source, options),
         };
         file.map_err(|error| place.error(format!("{}: {error}", shown(source))))
     }
@@ -92,9 +101,33 @@ impl<'a> Files<'a> {
     fn read_table(&mut self, origin: DataSource, options: &TableOptions) -> Result<DataFile, DataError> {
         let data = Input::of_table(read_table(origin, options)?);
         let (names, rows) = (arm_names(&data.content.names), data.content.rewards.len() / data.means.len());
-        self.note_means(origin, format!("{rows} rows"), &names, &data.means);
+        self.note_means(origin, format!("{rows} rows"), names.len(), &names, &data.means);
         let source = Source::Table { data, shuffle: false };
-        Ok(DataFile { source, names, rounds: Some(rows as u64), stem: stem(origin) })
+        Ok(DataFile { source, names, rounds: Some(rows as u64), stem: stem(origin), segments: Vec::new() })
+    }
+
+    fn read_classes(&mut self, origin: DataSource, options: &LabelledOptions) -> Result<DataFile, DataError> {
+        let LabelledSample { data, classes, categories } = read_labelled(origin, options)?;
+        let (rows, names, data) = (data.labels.len(), arm_names(&classes), Input::of_labelled(data));
+        let one_hot = if categories.is_empty() {
+            "no column".into()
+        } else {
+            brief(&printable(&categories.join(", ")))
+        };
+        self.notes.push(format!(
+            "read {}: {rows} rows, {} features with {one_hot} as text, and {} classes with shares {}",
+            shown(origin),
+            data.dimension,
+            names.len(),
+            list_by_arm(&names, &data.means)
+        ));
+        Ok(DataFile {
+            source: Source::Classes { data },
+            names,
+            rounds: None,
+            stem: stem(origin),
+            segments: Vec::new(),
+        })
     }
 
     fn read_log(
@@ -103,9 +136,19 @@ impl<'a> Files<'a> {
         options: &LogOptions,
         shrinks: bool,
     ) -> Result<DataFile, DataError> {
-        let LogSample { log, pulls, sizes } = read_log(origin, options)?;
-        let (names, data) = (arm_names(&log.names), Input::of_log(log));
-        self.note_means(origin, format!("{pulls} pulls"), &names, &data.means);
+        let LogSample { log, pulls, sizes, segments } = read_log(origin, options)?;
+        let (arms, data) = (arm_names(&log.names), Input::of_log(log));
+        let segments =
+            Vec::from_iter(segments.into_iter().map(|(name, pulls)| (printable(&name), pulls as f64)));
+        let (size, names) = match segments.len() {
+            1 => (format!("{pulls} pulls"), arms.clone()),
+            count => {
+                let pairs = iproduct!(&segments, &*arms)
+                    .map(|((segment, _), (_, arm))| format!("{arm} in {segment}"));
+                (format!("{pulls} pulls, {count} segments"), Arc::new(pairs.enumerate().collect()))
+            }
+        };
+        self.note_means(origin, size, arms.len(), &names, &data.means);
         if let Propensity::Column(column) = &options.propensity {
             self.notes.push(format!(
                 "those means weight each row by the inverse of `{}`; the effective numbers of pulls are {}",
@@ -113,18 +156,35 @@ impl<'a> Files<'a> {
                 list_by_arm(&names, &sizes)
             ));
         }
-        let shrinkage = Shrinkage::fit(&data, &sizes).filter(|_| shrinks).map(Arc::new);
+        let shrinkage = match segments.len() {
+            _ if !shrinks => None,
+            1 => Shrinkage::fit(&data, &sizes).map(Arc::new),
+            count => Shrinkage::fit_segments(&data, &sizes, count).map(Arc::new),
+        };
         if let Some(shrinkage) = &shrinkage {
             self.notes.push(format!(
                 "a log is a sample, so its means are shrunk towards each other, to {}",
                 list_by_arm(&names, &shrinkage.means)
             ));
         }
-        Ok(DataFile { source: Source::Log { data, shrinkage }, names, rounds: None, stem: stem(origin) })
+        Ok(DataFile {
+            source: Source::Log { data, shrinkage },
+            names: arms,
+            rounds: None,
+            stem: stem(origin),
+            segments,
+        })
     }
 
-    fn note_means(&mut self, origin: DataSource, size: String, names: &[(usize, String)], means: &[f64]) {
-        let arms = if names.len() == 1 { "1 arm".into() } else { format!("{} arms", names.len()) };
+    fn note_means(
+        &mut self,
+        origin: DataSource,
+        size: String,
+        arms: usize,
+        names: &[(usize, String)],
+        means: &[f64],
+    ) {
+        let arms = if arms == 1 { "1 arm".into() } else { format!("{arms} arms") };
         self.notes.push(format!(
             "read {}: {size}, {arms}, with means {}",
             shown(origin),
@@ -144,6 +204,10 @@ pub fn value_labels(fields: &Fields) -> Checked<Option<String>> {
 /// A column's name, which may look like a number.
 fn column(node: Node) -> Checked<String> {
     node.integer().map_or_else(|| node.text().map(String::from), |number| Ok(number.to_string()))
+}
+
+fn columns(fields: &Fields) -> Checked<Vec<String>> {
+    fields.get("columns").map_or(Ok(Vec::new()), Node::one_or_more)?.into_iter().map(column).collect()
 }
 
 fn propensity(node: Node) -> Checked<Propensity> {

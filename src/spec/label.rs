@@ -112,12 +112,16 @@ pub fn short_arms(entries: &[Node]) -> String {
     }
 }
 
-fn short_entry(entry: Node) -> String {
-    let number = |node: Node| match (node.items(), node.peek("from").zip(node.peek("to"))) {
+pub fn short_number(node: Node) -> String {
+    match (node.items(), node.peek("from").zip(node.peek("to"))) {
         (Some(mut values), _) => brief(&values.join("|")),
         (_, Some((from, to))) => brief(&format!("{from}..{to}")),
         _ => brief(&node.to_string()),
-    };
+    }
+}
+
+fn short_entry(entry: Node) -> String {
+    let number = short_number;
     let factor = |node: Node| match number(node) {
         text if text.contains([' ', '+']) => format!("({text})"),
         text => text,

@@ -3,6 +3,7 @@
 use super::Overrides;
 use super::error::Checked;
 use super::node::Node;
+use crate::environment::data::MAX_FEATURES;
 use crate::expression::Bounds;
 use crate::strategy::Setting;
 
@@ -25,6 +26,10 @@ const FEWER_VALUES: &str = "sweep fewer values, or split the study";
 const FEWER_ROUNDS: &str = "record fewer rounds";
 
 pub const ARMS: Limit = at_most(1e5, "arms", "use fewer");
+pub const SEGMENTS: Limit = at_most(MAX_FEATURES as f64, "segments", "group them");
+pub const PAIRS: Limit = at_most(ARMS.most, "segments x arms", "use fewer");
+pub const DIMENSION: Limit = at_most(MAX_FEATURES as f64, "dimensions", "use fewer");
+pub const FEATURES: Limit = at_most(1e7, "arms x dimensions", "use fewer");
 pub const CELLS: Limit = at_most(1e5, "cells", FEWER_VALUES);
 pub const SWEPT: Limit = at_most(100.0, "things swept", "use [variables] for those that go together");
 pub const VARIABLES: Limit = at_most(100.0, "variables", "write some as plain numbers");

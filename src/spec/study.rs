@@ -94,6 +94,9 @@ impl RankBy {
 
     /// Why these cells cannot be ranked by it, if they cannot.
     pub(crate) fn refusal(self, cells: &[Cell]) -> Option<String> {
+        if self == Self::Error && cells.iter().any(|cell| cell.environment.contexts_vary()) {
+            return Some("ranking by error needs one best arm, and here that depends on the context".into());
+        }
         let needs_decisions = matches!(self, Self::Duration | Self::Power);
         (needs_decisions && !cells.iter().any(Cell::has_outcomes)).then(|| {
             format!(
@@ -259,6 +262,6 @@ impl Cell {
     }
 
     pub(crate) fn problem(&self) -> Problem {
-        Problem::of(&self.environment)
+        Problem::of(&self.environment).met_by(&self.strategy)
     }
 }

@@ -33,6 +33,8 @@ pub struct Kind {
     /// Whether its choices depend on the rewards at all.
     pub(super) learns: bool,
     pub(super) reads: Reads,
+    /// Whether the rule is given the features of each round.
+    pub(super) reads_features: fn(&Strategy) -> bool,
     /// About the most memory that the rule keeps for one arm of one trial.
     pub(super) bytes_per_arm: fn(&Strategy) -> u64,
     /// The same for each reward that it has learnt.
@@ -104,6 +106,7 @@ impl Kind {
             stop_rule: None,
             learns: true,
             reads: Reads::Means,
+            reads_features: |_| false,
             bytes_per_arm: |_| 96,
             bytes_per_reward: |_| 0,
             complete: |_, _| Ok(()),

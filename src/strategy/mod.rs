@@ -6,6 +6,7 @@
 
 mod agent;
 mod argmax;
+mod contexts;
 mod family;
 mod fused;
 mod kind;
@@ -28,8 +29,8 @@ pub use argmax::best_of;
 pub use fused::Kernel;
 pub use kind::{Build, Kind};
 pub use kinds::custom::{
-    Block, Factory, FalliblePolicy, KIND as CUSTOM, Policy, PolicyError, PolicyGroup, TrialError, Trials,
-    VectorPolicy,
+    Block, Context, ContextPolicy, ContextPolicyGroup, Factory, FalliblePolicy, KIND as CUSTOM, Policy,
+    PolicyError, PolicyGroup, TrialError, Trials, VectorPolicy,
 };
 pub use kinds::formula::{NAMES as FORMULA_NAMES, PART_MARKS};
 pub use kinds::{CATALOGUE, kind};

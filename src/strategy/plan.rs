@@ -145,7 +145,7 @@ fn pays(path: FastPath, strategy: &Strategy, problem: &Problem) -> Option<bool> 
                 Reads::Means | Reads::Successes | Reads::Rewards | Reads::MeansOnce => true,
                 Reads::Phases => false,
             };
-            let least = least_whole_batch(strategy, arms);
+            let least = least_whole_batch(strategy, arms * problem.segments);
             let batches_late = problem.random_delay.map_or(0.0, |delay| delay.mean / batch as f64);
             let pays = batch >= least && totals.constant_rounds >= least / 8 && batches_late <= 30.0;
             (totals_suffice && batches_late <= 1000.0).then_some(pays)

@@ -1,7 +1,8 @@
 //! What a strategy may know of its environment.
 
+use super::Strategy;
 use crate::environment::{
-    Arrival, Environment, Family, Mirror, Model, RandomDelay, Rewards, Support, each_arm,
+    Arrival, Environment, Family, FeatureLayout, Mirror, Model, RandomDelay, Rewards, Support, each_arm,
 };
 use itertools::Itertools;
 
@@ -38,6 +39,12 @@ pub struct Problem {
     pub is_classic: bool,
     /// Where the rewards of many pulls can be drawn as totals.
     pub totals: Option<BatchFacts>,
+    pub has_contexts: bool,
+    pub features: FeatureLayout,
+    /// 1 where there are none.
+    pub segments: usize,
+    /// The sds of the noise and of the weights that a linear model takes by default.
+    pub linear_scales: [f64; 2],
 }
 
 /// What decides whether drawing batches whole is valid for a strategy, and whether it pays.
@@ -86,7 +93,21 @@ impl Problem {
             changes: environment.changed_arms(),
             moves_gradually: environment.moves_gradually(),
             is_classic: environment.is_stationary_bernoulli() && environment.is_immediate(),
-            totals: environment.family().map(totals),
+            totals: environment.family().filter(|_| !environment.paying().contexts_vary()).map(totals),
+            has_contexts: environment.has_contexts(),
+            features: environment.feature_layout(),
+            segments: environment.segments().map_or(1, |segments| segments.shares.len()),
+            linear_scales: environment.linear_scales(),
         }
+    }
+
+    /// A copy for one segment has no context. It counts only its own rounds, so any wait for a reward is random in those.
+    pub fn met_by(self, strategy: &Strategy) -> Self {
+        if !strategy.is_per_segment() {
+            return self;
+        }
+        let is_immediate = (self.batch, self.delay, self.arrival) == (1, 0, Arrival::InOrder);
+        let arrival = if is_immediate { Arrival::InOrder } else { Arrival::AtRandom };
+        Self { arrival, features: FeatureLayout::CONSTANT, ..self }
     }
 }

@@ -3,7 +3,7 @@
 use super::Fallback::{Number, Unset, Word};
 use super::FastPath::{self, CachedLeader, F32, TiedLeaders, Tree, UnevenLanes, WholeBatches};
 use super::kind::{Builder, Reads};
-use super::{Domain, Parameter, Problem, SettingError, Strategy, restart, stopping, traffic};
+use super::{Domain, Parameter, Problem, SettingError, Strategy, contexts, restart, stopping, traffic};
 use crate::environment::Arrival;
 use crate::expression::Bounds;
 
@@ -27,7 +27,7 @@ pub enum Forgetting {
 }
 
 pub fn shared_keys() -> impl Iterator<Item = &'static Parameter> {
-    [&TIES, &WARM_UP, &INITIAL, &STEP_SIZE, &DISCOUNT, &WINDOW]
+    [&TIES, &WARM_UP, &INITIAL, &STEP_SIZE, &DISCOUNT, &WINDOW, &contexts::PER_SEGMENT]
         .into_iter()
         .chain(restart::keys())
         .chain(traffic::keys())
@@ -154,5 +154,6 @@ pub(super) fn complete(strategy: &mut Strategy, problem: &Problem) -> Result<(),
         );
     }
     traffic::complete(strategy, problem)?;
-    stopping::complete(strategy, problem)
+    stopping::complete(strategy, problem)?;
+    contexts::complete(strategy, problem)
 }

@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::random::Lanes;
 use crate::strategy::{Agent, Allocation, Build, FastPath, Observation, Probabilities};
 use std::ops::Range;
-use totals::PendingTotals;
+pub(super) use totals::PendingTotals;
 
 struct BatchGroup<'a> {
     simulation: &'a Simulation<'a>,
@@ -61,6 +61,12 @@ pub fn play(
     Ok(())
 }
 
+/// The first round after `round` that ends a batch, or whose reward is the last to be learnt with one.
+pub(super) fn next_cut(simulation: &Simulation, round: u64) -> u64 {
+    let (batch, delay) = (simulation.plan.batch, simulation.environment.delay);
+    (round + 1).next_multiple_of(batch).min((round + 1 + delay).next_multiple_of(batch) - delay)
+}
+
 impl BatchGroup<'_> {
     /// Plays the span after `round`, and returns its last round.
     fn play_span(&mut self, round: u64, observer: &mut dyn Observer) -> Result<u64> {
@@ -69,7 +75,8 @@ impl BatchGroup<'_> {
         let skips = self.simulation.plan.takes(FastPath::StoppedTrials);
         let agents_cut = self.agent.next_cut(round).unwrap_or(u64::MAX);
         let is_over = skips && self.agent.has_stopped();
-        let end = if is_over { stopped::span_end(round) } else { self.next_cut(round).min(agents_cut) };
+        let end =
+            if is_over { stopped::span_end(round) } else { next_cut(self.simulation, round).min(agents_cut) };
         let span = round..end.min(self.means.last_round);
         if !is_over {
             self.pending.begin(&span, self.agent.propensities().unwrap_or_default());
@@ -118,18 +125,12 @@ impl BatchGroup<'_> {
     fn allocate(&mut self, round: u64) -> Result<()> {
         if self.allocations.is_empty() {
             // The choice itself is not used, but it brings the rule's probabilities up to date.
-            let chosen = self.agent.choose(round + 1, None, &mut self.lanes.row(0));
+            let chosen = self.agent.choose(round + 1, None, None, &mut self.lanes.row(0));
             chosen.map_err(|error| self.simulation.failure(error, self.numbers, round + 1))?;
             self.allocations.extend((0..self.lanes.used).map(|lane| self.agent.allocation(round + 1, lane)));
             self.leads.update(&mut self.agent, &self.means);
         }
         Ok(())
-    }
-
-    /// The first round after `round` that ends a batch, or whose reward is the last to be learnt with one.
-    fn next_cut(&self, round: u64) -> u64 {
-        let (batch, delay) = (self.simulation.plan.batch, self.simulation.environment.delay);
-        (round + 1).next_multiple_of(batch).min((round + 1 + delay).next_multiple_of(batch) - delay)
     }
 
     fn pull(

@@ -6,11 +6,12 @@ mod delays;
 pub use delays::Delays;
 
 use super::Simulation;
-use crate::environment::{Arrival, Environment};
+use crate::environment::{Arrival, Environment, Features};
 use crate::random::Lanes;
 use crate::simd::{MAX_WIDTH, Ring, Row, gather};
 use crate::strategy::{Agent, FastPath, LateReward};
 use calendar::{Calendar, List};
+use foldhash::HashMap;
 
 /// Up to this many arms for each round of a batch, scoring every arm again is quicker than following each reward.
 const MOST_ARMS_RESCORED: u64 = 16;
@@ -45,7 +46,11 @@ pub struct PendingRewards<'a> {
     width: usize,
     in_order: Option<Queue>,
     late: Option<(Calendar<'a>, LateRows)>,
+    features: PulledFeatures,
 }
+
+/// For a strategy that reads them, the features of the pulls that wait, by their round.
+type PulledFeatures = HashMap<u64, Features>;
 
 /// Pulls that are counted in order.
 struct Queue {
@@ -77,7 +82,7 @@ struct LateRow {
 
 impl<'a> PendingRewards<'a> {
     pub fn new(
-        &Simulation { environment, ref plan, .. }: &'a Simulation,
+        &Simulation { environment, strategy, ref plan, .. }: &'a Simulation,
         agent: &Agent,
         lanes: &Lanes,
     ) -> Self {
@@ -101,7 +106,8 @@ impl<'a> PendingRewards<'a> {
             let rescores = has_uneven_lanes && lanes.arms as u64 <= MOST_ARMS_RESCORED * environment.batch;
             let Lanes { used, width, .. } = *lanes;
             let rows = LateRows { arrival, has_uneven_lanes, rescores, used, width, rows: Vec::new() };
-            (Calendar::new(environment, lanes, agent.forgets() || agent.propensities().is_some()), rows)
+            let keeps_pulls = agent.forgets() || agent.propensities().is_some() || strategy.reads_features();
+            (Calendar::new(environment, lanes, keeps_pulls), rows)
         };
         let is_queued = !environment.is_immediate() || agent.propensities().is_some();
         Self {
@@ -109,17 +115,24 @@ impl<'a> PendingRewards<'a> {
             width: lanes.width,
             in_order: (arrival != Arrival::AtRandom && is_queued).then(queue),
             late: (arrival != Arrival::InOrder).then(late),
+            features: HashMap::default(),
         }
     }
 
     /// Takes a round's rewards, and teaches the agent all that are then due.
     #[inline]
-    pub fn pass(&mut self, paid: &Paid, agent: &mut Agent) {
+    pub fn pass(&mut self, paid: &Paid, features: Option<&Features>, agent: &mut Agent) {
         if self.in_order.is_none() && self.late.is_none() {
-            agent.learn(paid.slots, paid.rewards, &[]);
-        } else {
-            self.wait(paid, agent);
+            return agent.learn(paid.slots, paid.rewards, &[], features);
         }
+        // Such a strategy has one delay for its whole group.
+        let Environment { batch, horizon, .. } = *self.environment;
+        if let Some(features) =
+            features.filter(|_| paid.round as f64 + paid.delays[0] <= (horizon - horizon % batch) as f64)
+        {
+            self.features.insert(paid.round, features.clone());
+        }
+        self.wait(paid, agent);
     }
 
     fn wait(&mut self, paid @ &Paid { round, slots, rewards, .. }: &Paid, agent: &mut Agent) {
@@ -133,12 +146,12 @@ impl<'a> PendingRewards<'a> {
             (gathered.as_ref().unwrap_or(&ZEROS), self.environment.arrival() == Arrival::AsCorrections);
         if let Some(queue) = &mut self.in_order {
             queue.put(round, slots, if corrects { &ZEROS } else { rewards }, propensities);
-            queue.teach(counted_after(self.environment, round), agent);
+            queue.teach(counted_after(self.environment, round), &mut self.features, agent);
         }
         let Some((calendar, rows)) = &mut self.late else { return };
         calendar.add(paid, propensities, if corrects { 0.0 } else { f64::NAN });
         if round.is_multiple_of(self.environment.batch) {
-            calendar.take(round, |due| rows.teach(due, slots, agent));
+            calendar.take(round, |due| rows.teach(due, slots, &mut self.features, agent));
             if rows.has_uneven_lanes {
                 agent.set_round(round);
             }
@@ -148,7 +161,7 @@ impl<'a> PendingRewards<'a> {
 
 impl LateRows {
     /// A lane with no reward in a row keeps the slot that it has just `pulled`, whose arm is sure to be present.
-    fn teach(&mut self, due: &List, pulled: &Row<u32>, agent: &mut Agent) {
+    fn teach(&mut self, due: &List, pulled: &Row<u32>, features: &mut PulledFeatures, agent: &mut Agent) {
         // Each lane's rewards keep their order, and only so many rows are filled at once.
         const MOST_ROWS: usize = 64;
         if self.rescores {
@@ -177,7 +190,7 @@ impl LateRows {
                     Arrival::AsCorrections => agent.correct(slots, rewards, rounds, &**propensities),
                     _ if self.has_uneven_lanes => agent.learn_some(slots, rewards),
                     // The group has one trial, so every row has its reward.
-                    _ => agent.learn(slots, rewards, &**propensities),
+                    _ => agent.learn(slots, rewards, &**propensities, features.remove(&rounds[0]).as_ref()),
                 }
             }
         }
@@ -204,11 +217,16 @@ impl Queue {
         }
     }
 
-    fn teach(&mut self, last: u64, agent: &mut Agent) {
+    fn teach(&mut self, last: u64, features: &mut PulledFeatures, agent: &mut Agent) {
         for due in self.counted + 1..=last {
             let propensities =
                 self.propensities.as_mut().map_or(&[][..], |propensities| &propensities.get(due)[..]);
-            agent.learn(self.slots.get(due), self.rewards.get(due), propensities);
+            agent.learn(
+                self.slots.get(due),
+                self.rewards.get(due),
+                propensities,
+                features.remove(&due).as_ref(),
+            );
             self.counted = due;
         }
     }

@@ -19,7 +19,7 @@ impl ScalarTrial<'_> {
         let (mut pulls, mut totals) =
             (vec![0; self.trial.tallies.len()], vec![Total::default(); self.trial.tallies.len()]);
         (pulls[arm], totals[arm]) = (rounds, Total { drawn: wins as f64, sum: wins as f64 });
-        self.apply_span(Order::RoundRobin { arms: &[arm], shuffled: false }, &pulls, &totals)
+        self.apply_span(Order::RoundRobin { arms: &[arm], behind: &[], shuffled: false }, &pulls, &totals)
     }
 
     /// Successes cannot take an arm below the line, so it may be played up to its next failure.

@@ -5,6 +5,7 @@
 
 mod arrivals;
 mod leaping;
+mod segments;
 mod span;
 
 use super::trial::Trial;
@@ -126,15 +127,19 @@ impl<'a> ScalarTrial<'a> {
             {
                 pulls[arm] = rounds / size + u64::from((turn as u64) < rounds % size);
             }
-            let order = Order::RoundRobin { arms: &behind, shuffled };
-            let mut reader = Span::new(order, self.span_key(), &pulls);
-            let parts = self.split_by_arrival(rounds, pulls.len(), |position, counts: &mut [u64]| {
-                let arm = reader.advance(position);
-                counts.copy_from_slice(&reader.pulls);
-                arm
-            });
-            self.take(order, &parts);
+            self.pull_in_order(Order::RoundRobin { arms: &behind, behind: &[], shuffled }, &pulls);
         }
+    }
+
+    /// Plays rounds in which each arm has so many pulls.
+    fn pull_in_order(&mut self, order: Order, pulls: &[u64]) {
+        let mut reader = Span::new(order, self.span_key(), pulls);
+        let parts = self.split_by_arrival(pulls.iter().sum(), pulls.len(), |position, counts: &mut [u64]| {
+            let arm = reader.advance(position);
+            counts.copy_from_slice(&reader.pulls);
+            arm
+        });
+        self.take(order, &parts);
     }
 
     /// Plays rounds that each go to an arm with these probabilities.
@@ -255,6 +260,7 @@ impl<'a> ScalarTrial<'a> {
             self.observer.see(&Snapshot {
                 round: self.next_read,
                 arm: &[arm as u32],
+                context: &[],
                 reward: reward.as_slice(),
                 mean: &[trial.means[arm]],
                 optimal: u64::from(trial.means[arm] == best),

@@ -26,8 +26,8 @@ impl DataError {
         Self::new("the file has no rows of data", "check that it was saved in full")
     }
 
-    pub(super) fn too_many_arms(fix: &str) -> Self {
-        Self::new(format!("the file has more than the limit of {} arms", super::MAX_ARMS), fix)
+    pub(super) fn too_many(most: usize, things: &str, fix: &str) -> Self {
+        Self::new(format!("the file has more than the limit of {most} {things}"), fix)
     }
 }
 

@@ -2,22 +2,24 @@
 
 use std::mem::take;
 
-use super::MAX_NUMBER;
 use super::cells::Cells;
 use super::dataset::Dataset;
-use super::error::DataError;
+use super::error::{DataError, quoted};
 use super::filter::Condition;
 use super::header::{Selection, check_distinct};
-use super::labels::{check_labels, find_arms, sorted};
+use super::labels::{ARM, SEGMENT, check_labels, find_labels, in_order, sorted};
 use super::number::{ends_in_totals, truth};
 use super::propensity::{
     AlikePulls, Propensity, check_constant, names_propensities, read_propensities, weigh,
 };
 use super::rewards::RewardCoding;
 use super::source::DataSource;
+use super::{MAX_ARMS, MAX_NUMBER};
+use itertools::iproduct;
 
 /// For each arm, its distinct rewards in ascending order, and how many pulls paid each. Where rows are
-/// weighted, only the proportions of those numbers have a meaning.
+/// weighted, only the proportions of those numbers have a meaning. With segments, there are rewards for each pair of a
+/// segment and an arm, segment by segment.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Log {
     pub names: Vec<String>,
@@ -31,6 +33,8 @@ pub struct LogSample {
     pub pulls: u64,
     /// Each arm's effective number of pulls, which unequal weights make less than its number.
     pub sizes: Vec<f64>,
+    /// Each segment's name and pulls. Without the column, there is one.
+    pub segments: Vec<(String, u64)>,
 }
 
 /// Which columns and rows make a log.
@@ -38,6 +42,7 @@ pub struct LogSample {
 pub struct LogOptions {
     /// With none, each row is an arm, named by its number.
     pub arm: Option<String>,
+    pub segment: Option<String>,
     pub reward: String,
     /// A row is then this many pulls. `reward` of them paid 1 or, with `success`, all had the same outcome.
     pub count: Option<String>,
@@ -49,6 +54,7 @@ pub struct LogOptions {
 /// Where in the dataset each of a log's columns is.
 struct LogColumns {
     arm: usize,
+    segment: Option<usize>,
     count: Option<usize>,
     propensity: Option<usize>,
     /// Those that look like propensities, of which the spec says nothing.
@@ -68,27 +74,47 @@ pub fn read_log(source: DataSource, options: &LogOptions) -> Result<LogSample, D
     }
     let propensities = columns.propensity.map(|column| read_propensities(&dataset, column)).transpose()?;
 
-    let (arms, arm_of_row) = find_arms(&dataset, columns.arm)?;
+    let (arms, mut pair_of_row) = find_labels(&dataset, columns.arm, &ARM)?;
     let summed = Vec::from_iter([&rewards].into_iter().chain(&counts));
     // With no label to say "Total", the sum of two rows is suspect too.
     let least_terms = if options.arm.is_some() { 3 } else { 2 };
-    check_labels(&dataset, columns.arm, &arms, ends_in_totals(&summed, least_terms))?;
-    columns.unstated.iter().try_for_each(|&column| check_constant(&dataset, column, &arm_of_row))?;
-
-    let mut pulls = vec![0; arms.len()];
-    for (row, &arm) in arm_of_row.iter().enumerate() {
-        pulls[arm as usize] += counts.as_ref().map_or(1, |counts| counts[row] as u64);
+    check_labels(&dataset, columns.arm, &arms, &ARM, ends_in_totals(&summed, least_terms))?;
+    let segments = columns.segment.map(|column| in_order(&dataset, column, &SEGMENT)).transpose()?;
+    let (segments, segment_of_row) = segments.unwrap_or_else(|| (vec![String::new()], Vec::new()));
+    if segments.len() * arms.len() > MAX_ARMS {
+        return Err(DataError::too_many(MAX_ARMS, "pairs of a segment and an arm", "group the segments"));
     }
-    if let Some(arm) = pulls.iter().position(|&pulls| pulls == 0) {
-        let problem = "has no pulls, and so no mean";
-        return Err(dataset.refuse(arms[arm].first_row, columns.arm, problem, "delete its rows"));
+    pair_of_row
+        .iter_mut()
+        .zip(segment_of_row)
+        .for_each(|(pair, segment)| *pair += segment * arms.len() as u32);
+    columns.unstated.iter().try_for_each(|&column| check_constant(&dataset, column, &pair_of_row))?;
+
+    let mut pulls = vec![0; segments.len() * arms.len()];
+    for (row, &pair) in pair_of_row.iter().enumerate() {
+        pulls[pair as usize] += counts.as_ref().map_or(1, |counts| counts[row] as u64);
+    }
+    if let Some(pair) = pulls.iter().position(|&pulls| pulls == 0) {
+        let (place, fix) = match columns.segment {
+            Some(_) => (
+                format!(" in the segment {}", quoted(&segments[pair / arms.len()])),
+                "merge that segment with another, or leave it out with `where`",
+            ),
+            None => (String::new(), "delete its rows"),
+        };
+        let problem = format!("has no pulls{place}, and so no mean");
+        return Err(dataset.refuse(arms[pair % arms.len()].first_row, columns.arm, &problem, fix));
     }
     drop(dataset);
 
-    let mut by_arm = group_by_arm(&arm_of_row, &rewards, counts.as_deref(), propensities.as_deref());
-    let weighed = |arm: usize| (arms[arm].name.clone(), weigh(take(&mut by_arm[arm])));
-    let (names, (rewards, sizes)) = sorted(&arms).into_iter().map(weighed).unzip();
-    Ok(LogSample { log: Log { names, rewards }, pulls: pulls.iter().sum(), sizes })
+    let (mut by_pair, order) =
+        (group_by_arm(&pair_of_row, &rewards, counts.as_deref(), propensities.as_deref()), sorted(&arms));
+    let weighed = |(segment, arm): (usize, &usize)| weigh(take(&mut by_pair[segment * arms.len() + arm]));
+    let (rewards, sizes) = iproduct!(0..segments.len(), &order).map(weighed).unzip();
+    let log = Log { names: order.iter().map(|&arm| arms[arm].name.clone()).collect(), rewards };
+    let segments =
+        segments.into_iter().zip(pulls.chunks_exact(arms.len()).map(|pulls| pulls.iter().sum())).collect();
+    Ok(LogSample { log, pulls: pulls.iter().sum(), sizes, segments })
 }
 
 /// `arms` has each row's arm, as an index.
@@ -128,10 +154,11 @@ fn group_by_arm(
 fn read_rows(source: DataSource, options: &LogOptions) -> Result<(Dataset, LogColumns), DataError> {
     let weights = if let Propensity::Column(name) = &options.propensity { Some(name) } else { None };
     let mut names = vec![options.reward.as_str()];
-    let [arm, count, propensity] = [options.arm.as_ref(), options.count.as_ref(), weights].map(|name| {
-        names.push(name?);
-        Some(names.len() - 1)
-    });
+    let [arm, count, propensity, segment] =
+        [options.arm.as_ref(), options.count.as_ref(), weights, options.segment.as_ref()].map(|name| {
+            names.push(name?);
+            Some(names.len() - 1)
+        });
     let used = names.len();
     names.extend(options.filter.iter().map(|condition| condition.column.as_str()));
     let mut selection = Selection::of(&names);
@@ -146,7 +173,7 @@ fn read_rows(source: DataSource, options: &LogOptions) -> Result<(Dataset, LogCo
     let row_numbers = |above, height| Cells::numbers((1..=height).map(|row| (above + row) as f64).collect());
     let arm = arm.unwrap_or_else(|| dataset.add_column("row number", row_numbers));
     dataset.filter(&options.filter, used)?;
-    Ok((dataset, LogColumns { arm, count, propensity, unstated }))
+    Ok((dataset, LogColumns { arm, segment, count, propensity, unstated }))
 }
 
 fn read_counts(dataset: &Dataset, column: usize) -> Result<Vec<f64>, DataError> {

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use itertools::{Itertools, izip};
+use itertools::{Itertools, chain, izip};
 
 use super::header::Selection;
-use super::{DataError, DataSource, Log, RewardTable};
+use super::{DataError, DataSource, Labelled, Log, RewardTable};
 
 /// Reads these columns as plain numbers, with no guess at what they mean. They are read one by one, since
 /// a log's copy has a column more than its file, which could take it past the limit on cells.
@@ -51,7 +51,7 @@ impl Stored for Log {
     const COLUMNS: &[&str] = &["arm", "reward", "pulls"];
 
     fn arm_count(&self) -> usize {
-        self.names.len()
+        self.rewards.len()
     }
 
     fn columns(&self) -> Vec<Cow<'_, [f64]>> {
@@ -66,5 +66,28 @@ impl Stored for Log {
         let by_arm = izip!(&columns[0], &columns[1], &columns[2]).chunk_by(|&(&arm, ..)| arm);
         let paid = |(_, &reward, &pulls): (_, &f64, &f64)| (reward, pulls as u64);
         Self { names, rewards: by_arm.into_iter().map(|(_, rows)| rows.map(paid).collect()).collect() }
+    }
+}
+
+/// The number of rows, then their labels, and then their features.
+impl Stored for Labelled {
+    const COLUMNS: &[&str] = &["value"];
+
+    fn arm_count(&self) -> usize {
+        self.labels.iter().max().map_or(0, |&last| last as usize + 1)
+    }
+
+    fn columns(&self) -> Vec<Cow<'_, [f64]>> {
+        let labels = self.labels.iter().map(|&label| f64::from(label));
+        vec![chain!([self.labels.len() as f64], labels, self.features.iter().copied()).collect()]
+    }
+
+    fn from_columns(mut columns: Vec<Vec<f64>>, _: Vec<String>) -> Self {
+        let mut values = columns.remove(0).into_iter();
+        let rows = values.next().unwrap_or(0.0) as usize;
+        Self {
+            labels: values.by_ref().take(rows).map(|label| label as u32).collect(),
+            features: values.collect(),
+        }
     }
 }

@@ -39,7 +39,11 @@ pub fn read_table(source: DataSource, options: &TableOptions) -> Result<RewardTa
     let names = Vec::from_iter(arms.iter().map(|&arm| dataset.names[arm].clone()));
     check_distinct(&names)?;
     if arms.len() > MAX_ARMS {
-        return Err(DataError::too_many_arms("check that the arms are its columns, and the rounds its rows"));
+        return Err(DataError::too_many(
+            MAX_ARMS,
+            "arms",
+            "check that the arms are its columns, and the rounds its rows",
+        ));
     }
 
     let other_fix = "; or keep one header row, or list the arms in `columns`";
@@ -57,14 +61,14 @@ pub fn read_table(source: DataSource, options: &TableOptions) -> Result<RewardTa
 }
 
 /// The columns with a name, provided that none of the others could be an arm.
-fn named_columns(dataset: &Dataset) -> Result<Vec<usize>, DataError> {
+pub(super) fn named_columns(dataset: &Dataset) -> Result<Vec<usize>, DataError> {
     let (unnamed, named): (Vec<usize>, Vec<usize>) =
         (0..dataset.names.len()).partition(|&column| is_unnamed(&dataset.names[column]));
     for column in unnamed {
         let filled = dataset.text(column).position(|cell| !cell.is_empty());
         let leads = named.first().is_some_and(|&first| column < first);
         if let Some(row) = filled.filter(|_| !(leads && is_index(dataset, column))) {
-            let fix = "name the column if it is an arm, or list the arms in `columns`";
+            let fix = "name the column, or list those to read in `columns`";
             return Err(dataset.refuse(row, column, "is in a column with no name", fix));
         }
     }
@@ -83,7 +87,7 @@ fn is_index(dataset: &Dataset, column: usize) -> bool {
 }
 
 /// Rounds rise by one. Ids and times rise by more, as a few rewards may by chance.
-fn counts_rounds(column: &[f64]) -> bool {
+pub(super) fn counts_rounds(column: &[f64]) -> bool {
     let by_ones = || column.windows(2).all(|pair| pair[1] - pair[0] == 1.0);
     rises_by_wholes(column) && (column.len() >= 10 || (column.len() >= 3 && by_ones()))
 }

@@ -9,6 +9,7 @@ mod revenue;
 mod tests;
 
 pub use bernoulli::{BERNOULLI, BernoulliSampler};
+pub use gaussian::GAUSSIAN;
 
 use super::sampler::RewardSampler;
 use super::totals::Spread;
@@ -22,7 +23,7 @@ use std::fmt;
 
 /// The first is the default.
 pub static FAMILIES: &[&Family] =
-    &[&BERNOULLI, &gaussian::GAUSSIAN, &poisson::POISSON, &exponential::EXPONENTIAL, &revenue::REVENUE];
+    &[&BERNOULLI, &GAUSSIAN, &poisson::POISSON, &exponential::EXPONENTIAL, &revenue::REVENUE];
 
 /// One family of reward distributions. The spec's checks, the engine and the tables all read this record.
 pub struct Family {

@@ -6,7 +6,7 @@ use super::cell::CellResult;
 use super::ranking::{Loss, Ranking};
 use super::statistics::{Estimate, MeanWithError, Rate};
 use super::text::{self, Formatted};
-use super::words::time;
+use super::words::{segments, time};
 use crate::environment::Better;
 use crate::spec::RankBy;
 
@@ -49,6 +49,10 @@ pub fn regret(ranking: &Ranking) -> ReportColumn {
             "The regret: the expected cost beyond that of pulling, in each round, the arm with the lowest mean \
              in that round. It is summed over the rounds, and averaged over trials."
         }
+        Better::Higher if ranking.environment.contexts_vary() => {
+            "The regret: the expected reward given up against pulling, in each round, the best arm for that round's \
+             context. It is summed over the rounds, and averaged over trials."
+        }
         Better::Higher if ranking.environment.moves() => {
             "The regret: the expected reward given up against pulling, in each round, the arm that is best in \
              that round. It is summed over the rounds, and averaged over trials."
@@ -82,6 +86,7 @@ pub fn ranked(ranking: &Ranking) -> Vec<ReportColumn> {
 pub fn choices(ranking: &Ranking) -> Vec<ReportColumn> {
     let optimal = if ranking.leader().is_sequence() { ENDS_ON_TOP_COLUMN } else { OPTIMAL_AT_END };
     let mut columns = match ranking.is_experiment {
+        _ if ranking.environment.contexts_vary() => vec![optimal, OVER_BEST_SINGLE_ARM],
         true => {
             // With no last look, a mean time would depend on the horizon.
             let has_ends =
@@ -121,6 +126,22 @@ pub fn pick(ranking: &Ranking) -> ReportColumn {
         false => PICKS_BEST,
     }
 }
+
+const OVER_BEST_SINGLE_ARM: ReportColumn = ReportColumn {
+    heading: "gain over best single arm",
+    name: "gain over the best single arm",
+    meaning: "How much better it did than always pulling the arm that is best on average over the segments, ± its 95% \
+              margin. That arm is not known in advance, so a strategy that ignores the segments is below 0.",
+    value: |result| {
+        let estimate = segments::net_gain(result).filter(|_| result.arms_differ())?;
+        let Formatted { value, error } = text::plus_minus(estimate);
+        Some(Value {
+            number: estimate.value,
+            interval: estimate.interval(),
+            text: Formatted { value: text::signed(value), error },
+        })
+    },
+};
 
 const OPTIMAL_AT_END: ReportColumn = ReportColumn {
     heading: "optimal at end",

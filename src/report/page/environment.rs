@@ -82,7 +82,7 @@ impl<'a> EnvironmentChapter<'a> {
         let regrets =
             tables::with_differences(tables::with_regret(names(), ranking), ranking, &self.differences);
         let measured = |columns: &[ReportColumn]| tables::with_measures(names(), ranking, columns);
-        let is_log = matches!(ranking.environment.source, Source::Log { .. });
+        let leads_with_arms = matches!(ranking.environment.source, Source::Log { .. } | Source::Segments(_));
         let notes = chain!(
             left_out(MOST_ROWS, ranking.results.len(), "strategies"),
             plans::unequal_rates(ranking).filter(|_| !ranking.has_control()),
@@ -98,7 +98,7 @@ impl<'a> EnvironmentChapter<'a> {
                 p { (printable(&self.verdict)) }
                 @if let Some(note) = setting::file(ranking) { p.note { (note) } }
             }
-            @if is_log { (self.arms(page)) }
+            @if leads_with_arms { (self.arms(page)) }
             @if ranking.has_control() {
                 (explained(tables::with_headlines(names(), ranking), page))
                 (explained(measured(&LIFTS), page))
@@ -122,7 +122,7 @@ impl<'a> EnvironmentChapter<'a> {
             }
             details.prints {
                 summary { "The arms and each strategy's rule" }
-                @if !is_log { (self.arms(page)) }
+                @if !leads_with_arms { (self.arms(page)) }
                 (self.rules())
             }
             @if let Some(figures) = &self.figures { (self.show(figures, page, is_alone)?) }
@@ -134,7 +134,7 @@ impl<'a> EnvironmentChapter<'a> {
         match tables::arms(self.ranking) {
             Some(table) => html! {
                 (explained(table, page))
-                @if arms > MOST_ARMS {
+                @if arms > MOST_ARMS && self.ranking.environment.segments().is_none() {
                     p.note { "These are the " (MOST_ARMS) " best means of " (count(arms as u64)) "." }
                 }
             },

@@ -60,6 +60,9 @@ pub fn replay_page(replay: &Replay, rounds: RangeInclusive<u64>) -> Result<Strin
             @if to < *rounds.end() { " (a page holds " (count(MOST_ROUNDS)) "; choose others with --from)" }
         }
         p { (printable(&cell.rule())) }
+        @if cell.environment.has_contexts() {
+            p.note { "Each arm's rewards are pooled here, whatever their context. A strategy that reads it believes otherwise." }
+        }
         @if matches!(cell.environment.source, Source::Sequence { .. }) {
             p.note { (match cell.environment.better {
                 Better::Higher => "Regret is the best column's total so far minus the reward so far.",

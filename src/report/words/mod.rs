@@ -1,6 +1,7 @@
 //! What the results mean, in sentences.
 
 pub mod plans;
+pub mod segments;
 pub mod setting;
 pub mod stopping;
 pub mod time;

@@ -1,7 +1,7 @@
 //! What was simulated, and what a reader must know of it before trusting the numbers.
 
 use super::{listed, time};
-use crate::environment::{Better, Model, Pending, Source};
+use crate::environment::{Better, Environment, Model, Pending, Source};
 use crate::report::arm_name;
 use crate::report::cell::CellResult;
 use crate::report::ranking::Ranking;
@@ -22,6 +22,7 @@ pub fn environment(ranking: &Ranking) -> String {
         environment
             .control
             .map(|control| format!("{} as the control", arm_name(ranking.leader().cell, control))),
+        contexts(environment),
         environment.mean_at.as_ref().map(|_| "means that move".into()),
         environment.has_turnover().then(|| "not all present throughout".into()),
         (environment.better == Better::Lower).then(|| "lower is better".into()),
@@ -35,6 +36,17 @@ pub fn environment(ranking: &Ranking) -> String {
     parts.into_iter().flatten().join(", ")
 }
 
+fn contexts(environment: &Environment) -> Option<String> {
+    let layout = environment.feature_layout();
+    let features = counted(layout.dimension as u64, "feature", "features");
+    match environment.source {
+        Source::Segments(_) => Some(format!("{} segments", layout.dimension)),
+        Source::Linear(_) if !layout.is_fixed => Some(format!("{features} drawn for each round")),
+        Source::Linear(_) | Source::Classes { .. } => Some(features),
+        _ => None,
+    }
+}
+
 /// This comes before anything else that is said of such a log.
 pub fn inconclusive_log(ranking: &Ranking) -> Option<String> {
     let p = significant(ranking.leader().inconclusive_log()?, 2);
@@ -46,8 +58,11 @@ pub fn inconclusive_log(ranking: &Ranking) -> Option<String> {
 
 /// What the results owe to a file of data.
 pub fn file(ranking: &Ranking) -> Option<String> {
-    let source = match &ranking.environment.source {
-        Source::Arms { .. } => return None,
+    let source = match &ranking.environment.paying().source {
+        Source::Arms { .. } | Source::Segments(_) | Source::Linear(_) => return None,
+        Source::Classes { .. } => {
+            "Regret is the number of wrong classes. Rows are drawn with replacement, so a long trial meets rows that it has learnt from."
+        }
         Source::Sequence { .. } if ranking.environment.better == Better::Lower => {
             "Regret is the cost paid minus the total of the table's top column, so it is negative where \
              changing arms cost less. The top column is the one with the smallest total."
@@ -76,7 +91,7 @@ pub fn file(ranking: &Ranking) -> Option<String> {
 
 /// The families that strategies take a file's rewards to have, where that is not plain from the file.
 pub fn families(ranking: &Ranking) -> Option<String> {
-    ranking.environment.source.file_means()?;
+    ranking.environment.paying().source.file_means()?;
     let modelled = |result: &CellResult| {
         let model = Some(result.cell.strategy.model()).filter(|&model| model != Model::Bernoulli)?;
         Some(format!("{:?} for {}", model.name(), result.family()))

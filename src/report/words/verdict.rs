@@ -1,6 +1,6 @@
 //! Who came first in one environment, and how far that can be trusted.
 
-use super::{certainty, listed, plans, setting};
+use super::{certainty, listed, plans, segments, setting};
 use crate::report::cell::CellResult;
 use crate::report::measures::{self, FALSE_POSITIVES};
 use crate::report::ranking::{Loss, Ranking};
@@ -43,6 +43,7 @@ fn order(ranking: &Ranking, differences: &[Option<Estimate>]) -> String {
         picks(ranking).filter(|_| !ranking.has_control()),
         undecided(ranking),
         without_rules(ranking),
+        segments::personalising(ranking),
     ];
     sentences.into_iter().flatten().join(" ")
 }

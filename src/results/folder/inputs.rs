@@ -14,10 +14,11 @@ use std::sync::Arc;
 
 /// The paths of the copies of the study's data, within a folder.
 pub fn names(study: &Study) -> Vec<String> {
-    let hashes = study.cells.iter().filter_map(|cell| match &cell.environment.source {
+    let hashes = study.cells.iter().filter_map(|cell| match &cell.environment.paying().source {
         Source::Table { data, .. } | Source::Sequence { data, .. } => Some(&data.hash),
         Source::Log { data, .. } => Some(&data.hash),
-        Source::Arms { .. } => None,
+        Source::Classes { data } => Some(&data.hash),
+        Source::Arms { .. } | Source::Segments(_) | Source::Linear(_) => None,
     });
     hashes.unique().map(|hash| relative_path(hash)).collect()
 }
@@ -26,12 +27,13 @@ pub fn names(study: &Study) -> Vec<String> {
 pub fn save(study: &Study, folder: &Path) -> Result<()> {
     let mut saved = Vec::new();
     for cell in &study.cells {
-        match &cell.environment.source {
+        match &cell.environment.paying().source {
             Source::Table { data, .. } | Source::Sequence { data, .. } => {
                 save_once(data, folder, &mut saved)?
             }
             Source::Log { data, .. } => save_once(data, folder, &mut saved)?,
-            Source::Arms { .. } => {}
+            Source::Classes { data } => save_once(data, folder, &mut saved)?,
+            Source::Arms { .. } | Source::Segments(_) | Source::Linear(_) => {}
         }
     }
     Ok(())
@@ -39,14 +41,19 @@ pub fn save(study: &Study, folder: &Path) -> Result<()> {
 
 /// Gives a study that was read from JSON the data that [`save`] kept.
 pub fn load(study: &mut Study, folder: &Path) -> Result<()> {
-    let (mut tables, mut logs) = (HashMap::new(), HashMap::new());
+    let (mut tables, mut logs, mut labelled) = Default::default();
     for cell in &mut study.cells {
-        match &mut Arc::make_mut(&mut cell.environment).source {
+        let source = match &mut Arc::make_mut(&mut cell.environment).source {
+            Source::Segments(segments) => &mut segments.pairs.source,
+            source => source,
+        };
+        match source {
             Source::Table { data, .. } | Source::Sequence { data, .. } => {
                 load_once(data, folder, &cell.arm_names, &mut tables)?
             }
             Source::Log { data, .. } => load_once(data, folder, &cell.arm_names, &mut logs)?,
-            Source::Arms { .. } => {}
+            Source::Classes { data } => load_once(data, folder, &cell.arm_names, &mut labelled)?,
+            Source::Arms { .. } | Source::Segments(_) | Source::Linear(_) => {}
         }
     }
     Ok(())

@@ -134,7 +134,7 @@ fn rate(sample: &mut Sample) -> Option<f64> {
     Some(sample.per_trial())
 }
 
-/// Among equal arms every pick is correct, which would read as a success.
+/// Among equal arms every pick is correct, which would read as a success. Where contexts vary, no one arm is right.
 fn correct_rate(sample: &mut Sample) -> Option<f64> {
-    rate(sample).filter(|_| !sample.environment.all_equal())
+    rate(sample).filter(|_| !sample.environment.all_equal() && !sample.environment.contexts_vary())
 }

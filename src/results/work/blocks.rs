@@ -47,10 +47,10 @@ pub struct Task {
 
 /// Roughly what a trial costs, in arms times rounds.
 pub fn effort(study: &Study, cell: &Cell, set: InstructionSet) -> u64 {
-    let most_rounds =
-        if Simulation::new(study, cell, set).skips_rounds() { STEPPED_ROUNDS } else { u64::MAX };
+    let simulation = Simulation::new(study, cell, set);
+    let most_rounds = if simulation.skips_rounds() { STEPPED_ROUNDS } else { u64::MAX };
     // However short a trial is, each arm has to be set up and summed.
-    cell.environment.horizon.clamp(64, most_rounds).saturating_mul(cell.environment.arm_count() as u64)
+    cell.environment.horizon.clamp(64, most_rounds).saturating_mul(simulation.round_cost())
 }
 
 /// Cuts `trials` into ranges of `size`.

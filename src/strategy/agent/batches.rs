@@ -47,7 +47,13 @@ impl Agent<'_, dyn Probabilities> {
         self.playing.is_stale = false;
         self.statistics.each_arm(|changed| self.playing.refresh(changed));
         let (slots, learnt) = (&Vec::from_iter(0..tallies.sum.len() as u32), self.statistics.learnt);
-        self.playing.rule.learn(&Feedback { slots, rewards: &tallies.sum, propensities, learnt });
+        self.playing.rule.learn(&Feedback {
+            slots,
+            rewards: &tallies.sum,
+            propensities,
+            features: None,
+            learnt,
+        });
     }
 
     /// The next round after `round` at which a batch must be cut: for a look, or before a commitment.

@@ -40,7 +40,7 @@ use super::fused::{Kernel, KernelSetup};
 use super::kind::{Build, Builder, Reads};
 use super::restart::Restarts;
 use super::{FastPath, Looks, Plan, Problem, Strategy};
-use crate::environment::Rewards;
+use crate::environment::{Features, Rewards};
 use crate::random::Lanes;
 use crate::simd::{Mask, Row, first_lanes};
 use explore::Mixing;
@@ -162,17 +162,18 @@ impl<'a, R: Rule + ?Sized> Agent<'a, R> {
         self.playing.is_stale |= self.looks.is_some();
     }
 
-    /// Chooses each lane's arm. `pulled` has the pulls so far, unless they are those of [`Self::tallies`].
+    /// Chooses each lane's arm. `pulled` has the pulls so far, unless they are those of [`Self::counter`].
     pub fn choose(
         &mut self,
         round: u64,
         pulled: Option<&mut Counter>,
+        features: Option<&Features>,
         arms: &mut [u32],
     ) -> Result<(), LaneError> {
         self.foretell_changes(round);
         let is_in_turn = self.warm_up.as_mut().is_some_and(|warm_up| warm_up.takes_turns(round, arms));
         let is_settled = is_in_turn || self.has_stopped() || self.free.is_empty();
-        let mut overruled = if is_settled { Mask::MAX } else { self.ask_rule(round, pulled, arms) };
+        let mut overruled = if is_settled { Mask::MAX } else { self.ask_rule(round, pulled, features, arms) };
         if let Some(shares) = &mut self.shares {
             shares.overrule(arms);
         }
@@ -188,9 +189,15 @@ impl<'a, R: Rule + ?Sized> Agent<'a, R> {
     }
 
     /// Returns the lanes in which the warm-up overruled the rule.
-    fn ask_rule(&mut self, round: u64, pulled: Option<&mut Counter>, arms: &mut [u32]) -> Mask {
+    fn ask_rule(
+        &mut self,
+        round: u64,
+        pulled: Option<&mut Counter>,
+        features: Option<&Features>,
+        arms: &mut [u32],
+    ) -> Mask {
         self.playing.raise_precision(setup!(self));
-        self.playing.choose(round, &mut self.statistics, pulled.as_deref(), arms);
+        self.playing.choose(round, &mut self.statistics, pulled.as_deref(), features, arms);
         self.note_commitment(round - 1);
         if let Some(mixing) = self.mixing.as_mut().filter(|_| !self.awaits_commitment) {
             mixing.overrule(round, &self.free, arms);
@@ -207,9 +214,15 @@ impl<'a, R: Rule + ?Sized> Agent<'a, R> {
     }
 
     /// Learns one reward in each lane.
-    pub fn learn(&mut self, slots: &Row<u32>, rewards: &Row<f64>, propensities: &[f64]) {
+    pub fn learn(
+        &mut self,
+        slots: &Row<u32>,
+        rewards: &Row<f64>,
+        propensities: &[f64],
+        features: Option<&Features>,
+    ) {
         self.statistics.add(slots, rewards, |changed| self.playing.refresh(changed));
-        self.tell_rule(slots, &**rewards, propensities);
+        self.tell_rule(slots, &**rewards, propensities, features);
         self.detect_changes(slots, rewards);
     }
 
@@ -233,14 +246,20 @@ impl<'a, R: Rule + ?Sized> Agent<'a, R> {
     pub fn correct(&mut self, slots: &Row<u32>, rewards: &Row<f64>, rounds: &Row<u64>, propensities: &[f64]) {
         self.statistics.correct(slots, rewards, rounds, |changed| self.playing.refresh(changed));
         if self.propensities().is_some() {
-            self.tell_rule(slots, &rewards.map(|reward| reward.max(0.0)), propensities);
+            self.tell_rule(slots, &rewards.map(|reward| reward.max(0.0)), propensities, None);
         }
     }
 
-    fn tell_rule(&mut self, slots: &Row<u32>, rewards: &[f64], propensities: &[f64]) {
+    fn tell_rule(
+        &mut self,
+        slots: &Row<u32>,
+        rewards: &[f64],
+        propensities: &[f64],
+        features: Option<&Features>,
+    ) {
         let (slots, rewards) = (&slots[..self.lanes.width], &rewards[..self.lanes.width]);
         let learnt = if self.restarts.is_some() { self.statistics.t as u64 } else { self.statistics.learnt };
-        self.playing.rule.learn(&Feedback { slots, rewards, propensities, learnt });
+        self.playing.rule.learn(&Feedback { slots, rewards, propensities, features, learnt });
     }
 
     /// Whether it must be given rewards as successes and failures, and so not as they were paid.
@@ -249,11 +268,6 @@ impl<'a, R: Rule + ?Sized> Agent<'a, R> {
     }
 
     /// The tallies of every reward that it has learnt.
-    pub fn tallies(&mut self) -> &TallyGrid {
-        self.statistics.counter.all()
-    }
-
-    /// The same, to add to.
     pub fn counter(&mut self) -> &mut Counter {
         &mut self.statistics.counter
     }

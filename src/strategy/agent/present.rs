@@ -4,6 +4,7 @@
 //! arms present, so it needs no mask, and its cost does not grow with the arms that are absent.
 
 use super::{ChangedArms, Counter, Probabilities, RoundState, Rule, Setup, Statistics};
+use crate::environment::Features;
 use crate::random::{Lanes, Purpose};
 use crate::strategy::FastPath;
 use crate::strategy::kind::Build;
@@ -108,6 +109,7 @@ impl<R: Rule + ?Sized> RuleInPlay<R> {
         round: u64,
         statistics: &mut Statistics,
         pulled: Option<&Counter>,
+        features: Option<&Features>,
         arms: &mut [u32],
     ) {
         let was_stale = std::mem::take(&mut self.is_stale);
@@ -115,7 +117,10 @@ impl<R: Rule + ?Sized> RuleInPlay<R> {
             statistics.each_arm(|changed| self.refresh(changed));
         }
         let present = self.renumbering.as_ref().map(|renumbering| &renumbering.present[..]);
-        self.rule.choose(&RoundState::new(round, statistics, present).with_pulls(pulled), arms);
+        self.rule.choose(
+            &RoundState::new(round, statistics, present).with_pulls(pulled).with_features(features),
+            arms,
+        );
         if let Some(present) = present {
             arms.iter_mut().for_each(|arm| *arm = present[*arm as usize]);
         }

@@ -1,6 +1,7 @@
 //! What a kind of strategy implements: a rule that chooses for every lane of a group at once.
 
 use super::{ArmStats, ChangedArms, Counter, Statistics};
+use crate::environment::Features;
 use crate::random::Lanes;
 use crate::simd::Mask;
 use crate::strategy::fused::{Kernel, KernelSetup};
@@ -51,6 +52,8 @@ pub struct RoundState<'a> {
     pub lane_t: Option<&'a [f64]>,
     /// The number of rewards learnt so far, however long ago.
     pub learnt: u64,
+    /// The round's context, for a rule that reads it.
+    pub features: Option<&'a Features>,
     statistics: &'a Statistics,
     pulled: &'a Counter,
     present: Option<&'a [u32]>,
@@ -64,6 +67,7 @@ impl<'a> RoundState<'a> {
             t: statistics.t,
             lane_t,
             learnt: statistics.learnt,
+            features: None,
             statistics,
             pulled: &statistics.counter,
             present,
@@ -73,6 +77,10 @@ impl<'a> RoundState<'a> {
     /// For where the pulls are not just those that have been learnt.
     pub(super) fn with_pulls(self, pulled: Option<&'a Counter>) -> Self {
         Self { pulled: pulled.unwrap_or(self.pulled), ..self }
+    }
+
+    pub(super) fn with_features(self, features: Option<&'a Features>) -> Self {
+        Self { features, ..self }
     }
 
     /// The lanes whose choices are used. A rule that works lane by lane can skip the others.
@@ -111,6 +119,8 @@ pub struct Feedback<'a> {
     pub rewards: &'a [f64],
     /// What [`Rule::propensities`] had for each slot when it was pulled.
     pub propensities: &'a [f64],
+    /// The features of each lane's arm when it was pulled, for a rule that reads them.
+    pub features: Option<&'a Features>,
     /// The number of rewards learnt since the start or the last restart, these included.
     pub learnt: u64,
 }

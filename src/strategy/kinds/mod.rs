@@ -1,6 +1,7 @@
 //! The strategies. Each is one file, or one folder where it has fast paths of its own.
 
 pub mod custom;
+mod linear;
 mod phases;
 
 use super::Kind;
@@ -34,6 +35,9 @@ catalogue! {
     rb_sda,
     ids,
     gittins,
+    lin_thompson,
+    lin_ucb,
+    lin_greedy,
     explore_then_commit,
     top_two,
     lucb,

@@ -4,6 +4,7 @@
 //! all of them, and rewards wait until every group has brought its own.
 
 use super::{Factory, PolicyError, Trials, VectorPolicy};
+use crate::environment::Features;
 use crate::strategy::LaneError;
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -19,8 +20,10 @@ struct Shared {
     choices: u64,
     changes: u64,
     chosen: Vec<usize>,
-    /// The arms and rewards to learn at the end of this round, and how many rows of those it has learnt before.
-    waiting: Vec<(Vec<usize>, Vec<f64>)>,
+    /// Every trial's features in the next round, for a policy that reads them.
+    contexts: Vec<f64>,
+    /// The arms, rewards and features to learn at the end of this round, and how many rows of those it has learnt before.
+    waiting: Vec<(Vec<usize>, Vec<f64>, Vec<f64>)>,
     learnt: usize,
 }
 
@@ -28,6 +31,7 @@ struct Shared {
 struct Part {
     block: Block,
     places: Vec<usize>,
+    features: Vec<f64>,
     choices: u64,
     changes: u64,
     learnt: usize,
@@ -44,6 +48,7 @@ impl Block {
             choices: 0,
             changes: 0,
             chosen,
+            contexts: Vec::new(),
             waiting: Vec::new(),
             learnt: 0,
         };
@@ -60,14 +65,36 @@ impl Block {
         Arc::new(move |trials| {
             let first = block.shared().first_trial;
             let places = trials.numbers.iter().map(|trial| (trial - first) as usize).collect();
-            Ok(Box::new(Part { block: block.clone(), places, choices: 0, changes: 0, learnt: 0 }))
+            Ok(Box::new(Part {
+                block: block.clone(),
+                places,
+                features: Vec::new(),
+                choices: 0,
+                changes: 0,
+                learnt: 0,
+            }))
         })
+    }
+
+    /// Takes these trials' contexts, each of `size` numbers. All of them must come before any group plays the round.
+    pub fn show(&self, trials: &[u64], features: &Features, size: usize) {
+        let shared = &mut *self.shared();
+        shared.contexts.resize(shared.chosen.len() * size, 0.0);
+        for (lane, trial) in trials.iter().enumerate() {
+            let context = &mut shared.contexts[(trial - shared.first_trial) as usize * size..];
+            context.iter_mut().zip(features.lane(lane)).for_each(|(to, from)| *to = from);
+        }
     }
 
     /// Comes after every group has played the round. An error's lane is a place in the block.
     pub fn end_round(&self) -> Result<(), LaneError> {
         let shared = &mut *self.shared();
-        for (arms, rewards) in std::mem::take(&mut shared.waiting) {
+        for (arms, rewards, features) in std::mem::take(&mut shared.waiting) {
+            shared
+                .policy
+                .iter_mut()
+                .filter(|_| !features.is_empty())
+                .for_each(|policy| policy.set_features(&features));
             shared.call(|policy, _| policy.learn(&arms, &rewards));
             shared.learnt += 1;
         }
@@ -89,11 +116,20 @@ impl Shared {
 }
 
 impl VectorPolicy for Part {
+    fn set_features(&mut self, features: &[f64]) {
+        features.clone_into(&mut self.features);
+    }
     fn choose(&mut self, arms: &mut [usize]) -> Result<(), PolicyError> {
         let shared = &mut *self.block.shared();
         self.choices += 1;
         if self.choices > shared.choices {
             shared.choices = self.choices;
+            let contexts = &shared.contexts;
+            shared
+                .policy
+                .iter_mut()
+                .filter(|_| !contexts.is_empty())
+                .for_each(|policy| policy.set_features(contexts));
             shared.call(|policy, chosen| policy.choose(chosen));
         }
         arms.iter_mut().zip(&self.places).for_each(|(arm, &place)| *arm = shared.chosen[place]);
@@ -106,10 +142,14 @@ impl VectorPolicy for Part {
             return Ok(());
         }
         let (row, size) = (self.learnt - shared.learnt, shared.chosen.len());
+        let dimension = self.features.len() / self.places.len();
         if row == shared.waiting.len() {
-            shared.waiting.push((vec![0; size], vec![0.0; size]));
+            shared.waiting.push((vec![0; size], vec![0.0; size], vec![0.0; size * dimension]));
         }
-        let (all_arms, all_rewards) = &mut shared.waiting[row];
+        let (all_arms, all_rewards, all_features) = &mut shared.waiting[row];
+        for (&place, features) in self.places.iter().zip(self.features.chunks_exact(dimension.max(1))) {
+            all_features[place * dimension..][..dimension].copy_from_slice(features);
+        }
         for (&place, &arm, &reward) in itertools::izip!(&self.places, arms, rewards) {
             (all_arms[place], all_rewards[place]) = (arm, reward);
         }

@@ -1,14 +1,16 @@
 //! A user's own strategy, in plain Rust.
 
 mod block;
+mod context;
 
 pub use block::Block;
+pub use context::{Context, ContextPolicy, ContextPolicyGroup};
 
 use super::prelude::*;
-use crate::environment::Arrival;
+use crate::environment::{Arrival, Features};
 use crate::random::Stream;
 use crate::simd::Mask;
-use crate::strategy::LaneError;
+use crate::strategy::{LaneError, Setting};
 use std::sync::Arc;
 
 /// Why a policy failed. It ends the run, as the source of an [`Error::Strategy`](crate::Error::Strategy).
@@ -58,6 +60,10 @@ pub trait VectorPolicy: Send {
     /// Learns the reward of an earlier pull in each trial.
     fn learn(&mut self, arms: &[usize], rewards: &[f64]) -> Result<(), PolicyError>;
 
+    /// With the key `context`, this comes before each of those two, with numbers for trial after trial. Before `choose`
+    /// they are the round's features, arm by arm where each arm has its own. Before `learn` they are the pulled arm's.
+    fn set_features(&mut self, _features: &[f64]) {}
+
     /// As [`Policy::set_present`]. The same arms are present in every trial.
     fn set_present(&mut self, _arms: &[usize]) -> Result<(), PolicyError> {
         Ok(())
@@ -75,6 +81,24 @@ pub struct Trials {
     pub numbers: Vec<u64>,
     /// Each trial's own random stream.
     pub streams: Vec<Stream>,
+    /// The number of features that describe an arm in a round.
+    pub dimension: usize,
+    /// Whether each arm has features of its own, as in a linear environment.
+    pub has_arm_features: bool,
+}
+
+impl Trials {
+    pub(crate) fn new(problem: &Problem, numbers: Vec<u64>, streams: Vec<Stream>) -> Self {
+        let Problem { arms, horizon, features, .. } = *problem;
+        Self {
+            arms,
+            horizon,
+            numbers,
+            streams,
+            dimension: features.dimension,
+            has_arm_features: features.is_per_arm,
+        }
+    }
 }
 
 pub type Factory = Arc<dyn Fn(Trials) -> Result<Box<dyn VectorPolicy>, PolicyError> + Send + Sync>;
@@ -153,6 +177,13 @@ const BLOCK: Parameter = Parameter::number(
     "Each policy then has this many consecutive trials, from a multiple of it, however the study is run.",
 );
 
+const CONTEXT: Parameter = Parameter::new(
+    "context",
+    Domain::Flag,
+    Unset("false"),
+    "Whether the policy is given the features of each round.",
+);
+
 impl Strategy {
     /// The trials that one policy must play together. It is 1 where trials do not learn, lose arms or restart in step.
     pub fn block(&self, problem: &Problem) -> Option<u64> {
@@ -162,7 +193,8 @@ impl Strategy {
 }
 
 pub static KIND: Kind = Kind {
-    parameters: &[BLOCK],
+    parameters: &[BLOCK, CONTEXT],
+    reads_features: |strategy| strategy.settings.get(CONTEXT.name) == Some(&Setting::Flag(true)),
     rule: "the arm that the program's own code chooses",
     warm_up: 0.0,
     reads: Reads::Rewards,
@@ -175,24 +207,33 @@ struct Custom {
     policy: Option<Box<dyn VectorPolicy>>,
     error: Option<PolicyError>,
     arms: Vec<usize>,
+    features: Vec<f64>,
 }
 
 fn build(&Setup { strategy, problem, lanes, .. }: &Setup) -> Box<dyn Rule> {
     let factory = strategy.factory.as_ref().expect("the engine refuses a custom strategy with no code");
     let streams = lanes.keys(Purpose::Draws).take(lanes.used).map(|key| key.stream()).collect();
-    let (policy, error) = match factory(Trials {
-        arms: problem.arms,
-        horizon: problem.horizon,
-        numbers: lanes.trials.to_vec(),
-        streams,
-    }) {
+    let (policy, error) = match factory(Trials::new(problem, lanes.trials.to_vec(), streams)) {
         Ok(policy) => (Some(policy), None),
         Err(error) => (None, Some(error)),
     };
-    Box::new(Custom { is_present: vec![true; problem.arms], policy, error, arms: vec![0; lanes.used] })
+    Box::new(Custom {
+        is_present: vec![true; problem.arms],
+        policy,
+        error,
+        arms: vec![0; lanes.used],
+        features: Vec::new(),
+    })
 }
 
 impl Custom {
+    fn show(&mut self, features: Option<&Features>) {
+        if let Some((policy, features)) = self.policy.as_mut().zip(features) {
+            self.features.clear();
+            self.features.extend((0..self.arms.len()).flat_map(|lane| features.lane(lane)));
+            policy.set_features(&self.features);
+        }
+    }
     fn call(&mut self, method: impl FnOnce(&mut dyn VectorPolicy, &mut [usize]) -> Result<(), PolicyError>) {
         if let Some(Err(error)) = self.policy.as_mut().map(|policy| method(&mut **policy, &mut self.arms)) {
             (self.policy, self.error) = (None, Some(error));
@@ -201,7 +242,8 @@ impl Custom {
 }
 
 impl Rule for Custom {
-    fn choose(&mut self, _: &RoundState, arms: &mut [u32]) {
+    fn choose(&mut self, state: &RoundState, arms: &mut [u32]) {
+        self.show(state.features);
         self.call(|policy, chosen| policy.choose(chosen));
         if let Some(lane) = self
             .arms
@@ -229,6 +271,7 @@ impl Rule for Custom {
     }
 
     fn learn(&mut self, feedback: &Feedback) {
+        self.show(feedback.features);
         self.call(|policy, arms| {
             izip!(&mut *arms, feedback.pulls()).for_each(|(arm, (pulled, _))| *arm = pulled as usize);
             policy.learn(arms, &feedback.rewards[..arms.len()])

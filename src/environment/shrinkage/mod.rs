@@ -1,5 +1,7 @@
 //! A log is a sample, so its arms' means differ by chance too. Empirical Bayes takes that part out.
 
+mod segments;
+
 use super::Input;
 use super::data::Log;
 use crate::probability::LogitBeta;
@@ -20,6 +22,8 @@ pub struct Shrinkage {
     pub means: Vec<f64>,
     /// Of the F test that all arms have one mean.
     pub p_value: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub segments: Option<segments::SegmentFacts>,
     #[serde(skip)]
     pub(super) variances: Vec<f64>,
     #[serde(skip)]
@@ -35,10 +39,7 @@ impl Shrinkage {
         if !(between_freedom > 0.0 && within_freedom > 0.0 && within > 0.0) {
             return None;
         }
-        // DerSimonian and Laird's estimate of the variance between the true means, from Cochran's Q.
-        let overall = dot(sizes, observed) / rows;
-        let q = dot(sizes, &squared_distances(observed, overall)) / within;
-        let between = (within * (q - between_freedom) / (rows - dot(sizes, sizes) / rows)).max(0.0);
+        let (q, between) = heterogeneity(observed, sizes, within);
 
         let precisions = Vec::from_iter(sizes.iter().map(|size| 1.0 / (between + within / size)));
         let total: f64 = precisions.iter().sum();
@@ -61,6 +62,7 @@ impl Shrinkage {
             pool: precisions.iter().map(|precision| precision / total).collect(),
             own_shares,
             donors: OnceLock::new(),
+            segments: None,
             p_value: f_test(q, between_freedom, within_freedom),
         })
     }
@@ -70,14 +72,35 @@ impl Shrinkage {
         self.p_value <= 0.05
     }
 
-    /// The arm whose rows give the reward for a pull of `arm`.
-    pub(super) fn donor(&self, arm: usize, stream: &mut Stream) -> usize {
+    /// The reward of a pull of `arm`. `of_rows` draws one from any arm's own rows, whose means are `observed`.
+    pub(super) fn draw(
+        &self,
+        arm: usize,
+        observed: &[f64],
+        stream: &mut Stream,
+        of_rows: impl Fn(usize, &mut Stream) -> f64,
+    ) -> f64 {
         if open_uniform(stream) < self.own_shares[arm] {
-            return arm;
+            return of_rows(arm, stream);
         }
-        let donors = || WeightedAliasIndex::new(self.pool.clone()).expect("the shares add up to 1");
-        self.donors.get_or_init(donors).sample(stream)
+        let donors = self
+            .donors
+            .get_or_init(|| WeightedAliasIndex::new(self.pool.clone()).expect("the shares add up to 1"));
+        loop {
+            let reward = of_rows(donors.sample(stream), stream);
+            if self.segments.is_none_or(|facts| (reward > facts.split) == (self.means[arm] > observed[arm])) {
+                return reward;
+            }
+        }
     }
+}
+
+/// Cochran's Q, and from it DerSimonian and Laird's estimate of the variance between the true means. The variance of
+/// each observed mean is `within` over its size.
+fn heterogeneity(observed: &[f64], sizes: &[f64], within: f64) -> (f64, f64) {
+    let rows: f64 = sizes.iter().sum();
+    let q = dot(sizes, &squared_distances(observed, dot(sizes, observed) / rows)) / within;
+    (q, (within * (q - (sizes.len() as f64 - 1.0)) / (rows - dot(sizes, sizes) / rows)).max(0.0))
 }
 
 fn dot(these: &[f64], those: &[f64]) -> f64 {
