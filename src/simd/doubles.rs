@@ -46,6 +46,11 @@ impl<S: Simd> Doubles<S> {
     }
 
     #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        Self([self.0[0].min(other.0[0]), self.0[1].min(other.0[1])])
+    }
+
+    #[inline(always)]
     pub fn sqrt(self) -> Self {
         Self([self.0[0].sqrt(), self.0[1].sqrt()])
     }

@@ -94,8 +94,10 @@ impl RankBy {
 
     /// Why these cells cannot be ranked by it, if they cannot.
     pub(crate) fn refusal(self, cells: &[Cell]) -> Option<String> {
-        if self == Self::Error && cells.iter().any(|cell| cell.environment.contexts_vary()) {
-            return Some("ranking by error needs one best arm, and here that depends on the context".into());
+        if self == Self::Error && cells.iter().any(|cell| cell.environment.has_contexts()) {
+            return Some(
+                "ranking by error needs each trial's pick, and that ignores the contexts here".into(),
+            );
         }
         let needs_decisions = matches!(self, Self::Duration | Self::Power);
         (needs_decisions && !cells.iter().any(Cell::has_outcomes)).then(|| {

@@ -26,6 +26,9 @@ const ENVIRONMENT: &str = "
     | kind = 'poisson'; arms = [0, 1e-9, 3] | kind = 'poisson'; arms = [1e9, 2e9] | kind = 'exponential'; arms = [1e-9, 1e9] \
     | kind = 'revenue'; arms = [{ rate = 0, value = 5 }, { rate = 1, value = 1e-3, value_sd = [0, 1] }, { beta = [1, 9], value = 1e6 }] \
     | arms = [{ mean = 0.9, leaves = 1 }, { mean = 0.1, joins = 1 }, { uniform = [0, 1], joins = 30, leaves = 35 }] \
+    | segments = [{ share = [0, 1e-9], arms = [1, 0] }, { share = 0.4, arms = [0.2, { beta = [1, 1] }] }, { share = 0.6, arms = [0, 0] }] \
+    | features = [[1e-9, 0], [0, 0], [1e6, 1e6]]; sd = [0, 1] | features = { count = [1, 9], dimension = 3, normal = [0, 9], fresh = true }; link = 'logistic' \
+    | kind = 'classes'; path = 'table.csv'; label = 'a'; columns = ['b', 'c'] \
     | kind = 'table'; path = 'table.csv' | kind = 'table'; path = 'table.csv'; shuffle = true; columns = ['a', 'b'] \
     | kind = 'log'; path = 'table.csv'; arm = 'a'; reward = 'b' | kind = 'log'; path = 'table.csv'; arm = 'b'; reward = 'c'
     _ | _ | _ | batch = 3 | batch = 100 | batch = 1e12
@@ -41,9 +44,9 @@ const STRATEGY: &str = "
     | kind = 'gradient'; rate = [0.1, 1e6] | kind = 'exp3' | kind = 'gaussian-thompson' \
     | kind = 'gaussian-thompson'; prior_mean = 5; prior_sd = 0.1 | kind = 'uniform' | kind = 'fixed'; arm = 'arms - 1' \
     | kind = 'top-two'; challenger = ['resample', 'cost'] | kind = 'lucb' | kind = 'track-and-stop' \
-        | kind = 'successive-rejects' | kind = 'sequential-halving' | kind = 'thompson'; soften = [0, 't / horizon'] \
+        | kind = 'lin-thompson' | kind = 'lin-ucb'; prior_sd = [1e-15, 1e15] | kind = 'lin-greedy' | kind = 'successive-rejects' | kind = 'sequential-halving' | kind = 'thompson'; soften = [0, 't / horizon'] \
         | kind = 'explore-then-commit'; explore_rounds = '2 * arms' | kind = 'formula'; index = 'mean + normal() / (n + 1)'
-    _ | _ | _ | ties = 'first' | warm_up = 0 | warm_up = 3 | warm_up = 0; initial = 1
+    _ | _ | _ | ties = 'first' | per_segment = true | warm_up = 0 | warm_up = 3 | warm_up = 0; initial = 1
     _ | _ | _ | _ | step_size = 0.5 | discount = [1e-6, 0.9] | window = [1, 10]
     _ | _ | _ | _ | min_share = 0.01 | min_share = '1 / arms' | stop_at = 0.9; stop_every = 5 \
         | shares = { 0 = [0, 0.3] } | min_share = 0.02; min_share_by = 'clipping' | stop_rule = ['chernoff', 'lucb'] \

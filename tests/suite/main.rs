@@ -3,6 +3,7 @@
 mod cli;
 mod common;
 mod compare;
+mod contexts;
 mod data;
 mod decisions;
 mod defaults;

@@ -46,12 +46,24 @@ const STRATEGIES: &[&str] = &[
     "kind = 'thompson', restart = 'cusum', restart_samples = 3, restart_threshold = 1, restart_explore = 0.1",
     "kind = 'epsilon-greedy', restart = 'window', restart_samples = 4, restart_threshold = 1, restart_explore = 0.2",
     "kind = 'kl-ucb', restart = 'glr', restart_delta = 1, restart_explore = 0",
+    "kind = 'lin-thompson'",
+    "kind = 'lin-ucb', prior_sd = 1e4",
+    "kind = 'lin-greedy'",
+    "kind = 'thompson', per_segment = true",
+    "kind = 'ucb1', per_segment = true",
+    "kind = 'exp3', gamma = 0.2, per_segment = true",
     "kind = 'successive-rejects'",
     "kind = 'sequential-halving'",
     "kind = 'moss'",
 ];
 
-const ENVIRONMENTS: [&str; 21] = [
+const ENVIRONMENTS: [&str; 27] = [
+    "segments = [{ share = 0.7, arms = [0.2, 0.7, 0.4] }, { share = 0.3, arms = [0.9, { uniform = [0, 1] }, 0.4] }]",
+    "segments = [{ share = 0.7, arms = [0.2, 0.7, 0.4] }, { share = 0.3, arms = [0.9, 0.1, 0.4] }], batch = 16, delay = 5",
+    "segments = [{ share = 0.5, arms = [0.2, 0.7] }, { share = 0.5, arms = [0.9, 0.1] }], batch = 8, delay = { mean = 9 }",
+    "features = { count = 5, dimension = 3, uniform = [-1, 1] }, link = 'logistic', delay = 2",
+    "features = { count = 3, dimension = 2, normal = [0, 1], fresh = true }, link = 'logistic'",
+    "kind = 'classes', path = 'table.csv', label = 'a'",
     "arms = [0.2, 0.7, 0.4]",
     "arms = [{ uniform = [0, 1], count = 2 }, { beta = [2, 3], count = 33 }]",
     "kind = 'gaussian', arms = [0, { normal = [0, 1], count = 2 }]",
@@ -96,7 +108,7 @@ fn catalogue(keys: &str, skipped: usize) -> Sandbox {
             .filter(|&place| fits(keys, place))
             .map(|place| format!("e{place}"))
             .collect_vec();
-        assert!(names.len() >= ENVIRONMENTS.len() - 10, "{keys} fits only {names:?}");
+        assert!(names.len() >= ENVIRONMENTS.len() / 2, "{keys} fits only {names:?}");
         format!("{{ name = 's{place}', environments = {names:?}, {keys} }}")
     };
     let strategies = STRATEGIES.iter().enumerate().skip(skipped).map(strategy).join(",\n");

@@ -4,6 +4,7 @@
 //! wait in a queue, from which each lane takes the next whenever its visitor is from that segment.
 
 use super::lanes_of_copy;
+use super::queue::PullQueue;
 use super::visits::Visits;
 use crate::engine::endings::Ending;
 use crate::engine::learner::Learner;
@@ -14,8 +15,8 @@ use crate::engine::trial::{OutcomeBuilder, Trial};
 use crate::engine::{Observer, Simulation};
 use crate::environment::{Environment, Features, OneSegment, RandomDelay, World};
 use crate::error::Result;
-use crate::simd::{MAX_WIDTH, Row};
-use crate::strategy::{LaneError, TallyGrid};
+use crate::simd::{Grid, MAX_WIDTH, Row, lanes_in};
+use crate::strategy::{LaneError, Tally};
 
 struct Copies<'a> {
     copies: Vec<SegmentCopy<'a>>,
@@ -23,9 +24,10 @@ struct Copies<'a> {
     visits: Option<Visits<'a>>,
     /// What a strategy that reads features is shown.
     constant: Option<Features>,
-    tallies: TallyGrid,
+    queues: Vec<PullQueue>,
+    /// Each slot's.
+    pulls: Grid<f64>,
     used: usize,
-    width: usize,
 }
 
 struct SegmentCopy<'a> {
@@ -34,16 +36,6 @@ struct SegmentCopy<'a> {
     delays: Delays,
     /// The rounds that it has played.
     round: u64,
-    /// Its latest pulls, round by round and then lane by lane.
-    queue: Vec<Pull>,
-    /// Where in the queue each lane's next pull is.
-    next: Row<usize>,
-}
-
-#[derive(Clone, Copy)]
-struct Pull {
-    arm: u32,
-    reward: f64,
 }
 
 pub fn play<'t>(
@@ -68,17 +60,15 @@ pub fn play<'t>(
                 rewards: OneSegment::new(environment, segment, lanes),
                 delays: Delays::new(environment, lanes),
                 round: 0,
-                queue: Vec::new(),
-                next: Row(std::array::from_fn(|lane| lane)),
             }
         };
         let mut copies = Copies {
             copies: (0..segments.shares.len()).map(copy).collect(),
             visits: random_delay.map(|_| Visits::new(environment, segments, lanes)),
             constant: simulation.strategy.reads_features().then(|| Features::new(1, lanes, 1.0)),
-            tallies: TallyGrid::new(lanes),
+            queues: segments.shares.iter().map(|_| PullQueue::new(lanes)).collect(),
+            pulls: lanes.grid(0.0),
             used: lanes.used,
-            width: lanes.width,
         };
         let mut observed = Observed::new(simulation, trials, lanes.clone(), world, 0);
         observed.play(&mut copies, environment.horizon, observer)?;
@@ -91,7 +81,10 @@ pub fn play<'t>(
         let (Progress { world, regret, .. }, mut outcomes) =
             (&observed.progress, OutcomeBuilder::new(simulation));
         for (lane, &number) in trials.iter().enumerate() {
-            let trial = Trial::at_the_end(number, copies.tallies.lane(lane).collect(), &world.means, lane);
+            let mut tallies =
+                Vec::from_iter(copies.pulls.lane(lane, lanes.width).map(|n| Tally { n, sum: 0.0 }));
+            copies.queues.iter_mut().for_each(|queue| queue.add_rewards(lane, &mut tallies));
+            let trial = Trial::at_the_end(number, tallies, &world.means, lane);
             outcomes.report(&trial, Ending { regret: regret.summed(lane), ..Ending::default() }, observer);
         }
     }
@@ -101,7 +94,7 @@ pub fn play<'t>(
 impl Copies<'_> {
     /// Plays one more round of a segment's copy.
     fn step(&mut self, segment: usize, world: &World) -> Result<(), LaneError> {
-        let (copy, used) = (&mut self.copies[segment], self.used);
+        let copy = &mut self.copies[segment];
         let (mut arms, mut rewards) = (Row::of(0), Row::of(0.0));
         copy.round += 1;
         copy.learner.choose(copy.round, self.constant.as_ref(), &mut arms)?;
@@ -116,21 +109,8 @@ impl Copies<'_> {
             .learn(&arms, Paid { round: copy.round, slots: &copy.rewards.slots, rewards: &rewards, delays });
         copy.learner.agent.look(copy.round);
 
-        if copy.queue.len() + used > copy.queue.capacity() {
-            copy.drop_taken(used);
-        }
-        copy.queue.extend(arms[..used].iter().zip(&*rewards).map(|(&arm, &reward)| Pull { arm, reward }));
+        self.queues[segment].push(&arms, &rewards);
         Ok(())
-    }
-}
-
-impl SegmentCopy<'_> {
-    /// Drops the rounds that every lane has taken, and leaves as much room again.
-    fn drop_taken(&mut self, used: usize) {
-        let taken = self.next[..used].iter().min().map_or(0, |first| first - first % used);
-        self.queue.drain(..taken);
-        self.queue.reserve_exact(self.queue.len() + used);
-        self.next[..used].iter_mut().for_each(|next| *next -= taken);
     }
 }
 
@@ -140,26 +120,32 @@ impl Rounds for Copies<'_> {
         last: u64,
         Progress { round, world, regret, arms, rewards }: &mut Progress,
     ) -> Result<(), RoundError> {
-        let (used, width) = (self.used.min(MAX_WIDTH), self.width);
+        let used = self.used.min(MAX_WIDTH);
         while *round < last {
             *round += 1;
             world.draw_contexts(*round);
-            for (lane, &segment) in (0..used).zip(world.context_numbers()) {
-                let copy = &self.copies[segment as usize];
-                if copy.next[lane] >= copy.queue.len() {
-                    self.step(segment as usize, world).map_err(RoundError::Strategy)?;
+            let (segments, mut waiting) = (world.context_numbers(), 0);
+            for (lane, &segment) in (0..used).zip(segments) {
+                match self.queues[segment as usize].take(lane) {
+                    Some(arm) => arms[lane] = arm,
+                    None => waiting |= 1 << lane,
                 }
-                let copy = &mut self.copies[segment as usize];
-                Pull { arm: arms[lane], reward: rewards[lane] } = copy.queue[copy.next[lane]];
-                copy.next[lane] += used;
             }
-            let (n, sum) = (&mut *self.tallies.n, &mut *self.tallies.sum);
-            for lane in 0..used {
-                let slot = arms[lane] as usize * width + lane;
-                (n[slot], sum[slot]) = (n[slot] + 1.0, sum[slot] + rewards[lane]);
+            for (lane, segment) in lanes_in(waiting).map(|lane| (lane, segments[lane] as usize)) {
+                arms[lane] = loop {
+                    match self.queues[segment].take(lane) {
+                        Some(arm) => break arm,
+                        None => self.step(segment, world).map_err(RoundError::Strategy)?,
+                    }
+                };
             }
             world.note_pulls(arms);
-            regret.add_round(world, &**rewards);
+            let pulls = &mut *self.pulls;
+            world.slots[..used].iter().for_each(|&slot| pulls[slot as usize] += 1.0);
+            regret.add_round(world, &[]);
+        }
+        for (lane, &segment) in (0..used).zip(world.context_numbers()) {
+            rewards[lane] = self.queues[segment as usize].reward(lane);
         }
         self.copies
             .iter_mut()
@@ -168,6 +154,6 @@ impl Rounds for Copies<'_> {
     }
 
     fn pulls(&mut self) -> &[f64] {
-        &self.tallies.n
+        &self.pulls
     }
 }

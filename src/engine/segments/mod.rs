@@ -2,6 +2,7 @@
 
 mod batches;
 mod copies;
+mod queue;
 mod visits;
 
 pub use batches::play as play_batches;

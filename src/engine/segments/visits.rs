@@ -13,12 +13,21 @@ pub struct Visits<'a> {
     drawn: u64,
     /// For each segment and then each lane, the rounds of the visits that its copy has yet to play.
     queues: Vec<VecDeque<u64>>,
+    /// For each queue, the round after which its last reward is due, and the visits up to then.
+    last_dues: Vec<(u64, usize)>,
 }
 
 impl<'a> Visits<'a> {
     pub fn new(environment: &'a Environment, segments: &Segments, lanes: &Lanes) -> Self {
         let queues = vec![VecDeque::new(); segments.shares.len() * lanes.used];
-        Self { environment, visitors: Visitors::new(segments, lanes), used: lanes.used, drawn: 0, queues }
+        Self {
+            environment,
+            visitors: Visitors::new(segments, lanes),
+            used: lanes.used,
+            drawn: 0,
+            last_dues: vec![(0, 0); queues.len()],
+            queues,
+        }
     }
 
     fn draw_round(&mut self) {
@@ -36,15 +45,25 @@ impl<'a> Visits<'a> {
             while self.queues[queue].is_empty() && self.drawn < horizon {
                 self.draw_round();
             }
-            let round =
-                self.queues[queue].pop_front().filter(|&round| round as f64 + *delay < horizon as f64);
-            let due = round
-                .map(|round| (round + *delay as u64).next_multiple_of(batch))
-                .filter(|&due| due < horizon);
-            (self.drawn..due.unwrap_or(0)).for_each(|_| self.draw_round());
-            *delay = due.map_or(f64::INFINITY, |due| {
-                self.queues[queue].partition_point(|&round| round <= due) as f64
-            });
+            let arrival =
+                self.queues[queue].pop_front().map_or(u64::MAX, |round| round.saturating_add(*delay as u64));
+            let (due, visits) = self.last_dues[queue];
+            // Most rewards of a batch are due with the one before.
+            self.last_dues[queue] = match arrival <= due && due - arrival < batch {
+                true => (due, visits - 1),
+                false => self.due(queue, arrival),
+            };
+            *delay = if let (1.., visits) = self.last_dues[queue] { visits as f64 } else { f64::INFINITY };
         }
+    }
+
+    /// It is round 0 for a reward that is not learnt before the horizon.
+    fn due(&mut self, queue: usize, arrival: u64) -> (u64, usize) {
+        let Environment { batch, horizon, .. } = *self.environment;
+        let Some(due) = arrival.checked_next_multiple_of(batch).filter(|&due| due < horizon) else {
+            return (0, 0);
+        };
+        (self.drawn..due).for_each(|_| self.draw_round());
+        (due, self.queues[queue].partition_point(|&round| round <= due))
     }
 }

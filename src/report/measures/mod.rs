@@ -86,7 +86,7 @@ pub fn ranked(ranking: &Ranking) -> Vec<ReportColumn> {
 pub fn choices(ranking: &Ranking) -> Vec<ReportColumn> {
     let optimal = if ranking.leader().is_sequence() { ENDS_ON_TOP_COLUMN } else { OPTIMAL_AT_END };
     let mut columns = match ranking.is_experiment {
-        _ if ranking.environment.contexts_vary() => vec![optimal, OVER_BEST_SINGLE_ARM],
+        _ if ranking.environment.has_contexts() => vec![optimal, OVER_BEST_SINGLE_ARM],
         true => {
             // With no last look, a mean time would depend on the horizon.
             let has_ends =

@@ -64,16 +64,16 @@ pub fn personalising(ranking: &Ranking) -> Option<String> {
             left => format!("leaves it {} behind that arm", number(-left)),
         };
         format!(
-            "Learning them cost {} {}, which {outcome}.",
-            result.name(),
-            plus_minus(result.regret.estimate())
+            "The cost of learning was {} for {}, which {outcome}.",
+            plus_minus(result.regret.estimate()),
+            result.name()
         )
     });
     let blind = least(false)
         .filter(|result| learning.is_some() && result.regret.mean > gain * (1.0 + 1e-9))
         .map(|result| {
             format!(
-                "{}, which ignores the segments, ended {} behind that arm.",
+                "Ignoring the segments, {} ended {} behind that arm.",
                 result.name(),
                 number(result.regret.mean - gain)
             )

@@ -134,7 +134,8 @@ fn rate(sample: &mut Sample) -> Option<f64> {
     Some(sample.per_trial())
 }
 
-/// Among equal arms every pick is correct, which would read as a success. Where contexts vary, no one arm is right.
+/// Among equal arms every pick is correct, which would read as a success. With contexts, a pick by the plain averages is not what a
+/// strategy believes.
 fn correct_rate(sample: &mut Sample) -> Option<f64> {
-    rate(sample).filter(|_| !sample.environment.all_equal() && !sample.environment.contexts_vary())
+    rate(sample).filter(|_| !sample.environment.all_equal() && !sample.environment.has_contexts())
 }

@@ -1,8 +1,8 @@
 //! Upper bounds for arms whose features never change. Each arm's mean and variance follow every reward, at the cost of
 //! one product with its features.
 
-use super::Model;
 use super::posterior::Posteriors;
+use super::{Model, Scored};
 use crate::environment::Features;
 use crate::simd::{Doubles, VECTOR, Vector};
 use crate::strategy::kinds::prelude::*;
@@ -70,7 +70,7 @@ fn is_below(these: &Vector, those: &Vector) -> bool {
 }
 
 impl Model for FixedBounds {
-    fn score(&mut self, context: &Features, scores: &mut [f64]) {
+    fn score(&mut self, context: &Features, scores: &mut [f64], _: Option<&mut [u32]>) -> Scored {
         self.context.get_or_insert_with(|| context.clone());
         if std::mem::take(&mut self.is_stale) {
             self.work_out_afresh(context);
@@ -86,12 +86,13 @@ impl Model for FixedBounds {
                 }
             }
         });
+        Scored::EveryArm
     }
 
     fn learn(&mut self, features: &Features, _: &[u32], rewards: &[f64]) {
         vectorized!(self.set, |simd| {
-            let (gain, mut arms, mut is_stale) =
-                (self.gain.as_chunks_mut().0, by_arm(&mut self.arms).iter_mut(), false);
+            let (gain, mut arms) = (self.gain.as_chunks_mut().0, by_arm(&mut self.arms).iter_mut());
+            let mut room = Doubles::splat(simd, 0.0);
             // Rewards of a warm-up come before any context.
             let mut contexts = self.context.as_ref().map(Features::vectors);
             for (vector, (features, rewards)) in izip!(features.vectors(), rewards.as_chunks().0).enumerate()
@@ -104,11 +105,13 @@ impl Model for FixedBounds {
                     let covariance = Doubles::splat(simd, 0.0).plus_products(features, gain);
                     let slope = covariance * precision;
                     slope.mul_add(surprise, Doubles::load(simd, mean)).store(mean);
-                    (Doubles::load(simd, variance) - slope * covariance).store(variance);
-                    is_stale |= is_below(variance, least);
+                    let left = Doubles::load(simd, variance) - slope * covariance;
+                    left.store(variance);
+                    room = room.min(left - Doubles::load(simd, least));
                 }
             }
-            self.is_stale |= is_stale;
+            room.store(&mut gain[0]);
+            self.is_stale |= is_below(&gain[0], &[0.0; VECTOR]);
         });
     }
 }

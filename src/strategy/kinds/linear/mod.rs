@@ -5,12 +5,13 @@
 mod fixed;
 mod per_arm;
 mod posterior;
+mod screening;
 mod shared;
 
 use super::prelude::*;
 use crate::environment::Features;
 use crate::random::RandomBits;
-use crate::simd::{Row, VECTOR};
+use crate::simd::VECTOR;
 use crate::strategy::agent::Exploration;
 use crate::strategy::kind::Build;
 use posterior::Posteriors;
@@ -49,9 +50,16 @@ pub enum Exploring {
 
 /// A posterior for each lane, and the scores that follow from it.
 trait Model {
-    fn score(&mut self, context: &Features, scores: &mut [f64]);
+    /// Sets the `scores`, unless it can give the arms that have the highest without them, and says which it did.
+    fn score(&mut self, context: &Features, scores: &mut [f64], arms: Option<&mut [u32]>) -> Scored;
     /// `features` are those of each lane's arm.
-    fn learn(&mut self, features: &Features, arms: &[u32], rewards: &[f64]);
+    fn learn(&mut self, features: &Features, slots: &[u32], rewards: &[f64]);
+}
+
+#[derive(PartialEq)]
+enum Scored {
+    EveryArm,
+    OnlyTheHighest,
 }
 
 struct LinearRule<M> {
@@ -59,6 +67,7 @@ struct LinearRule<M> {
     model: M,
     /// A mirrored cost is this, less the cost. The model has no intercept that could take it up.
     offset: f64,
+    rewards: Grid<f64>,
     scores: Grid<f64>,
     scan: Scan,
     exploring: Option<(f64, RandomBits)>,
@@ -111,6 +120,7 @@ fn rule(
         set: lanes.set,
         model,
         offset: problem.mirror.of(0.0),
+        rewards: lanes.row(0.0),
         scores: lanes.grid(0.0),
         scan: Scan::new(setup, Purpose::Ties),
         exploring: share.map(|share| (share, RandomBits::new(lanes, Purpose::Draws, 2))),
@@ -121,11 +131,18 @@ fn rule(
 
 impl<M: Model> Rule for LinearRule<M> {
     fn choose(&mut self, state: &RoundState, arms: &mut [u32]) {
-        self.model.score(state.features.expect("the kind reads features"), &mut self.scores);
-        self.absent
-            .iter()
-            .for_each(|arm| self.scores[arm * arms.len()..][..arms.len()].fill(f64::NEG_INFINITY));
-        self.scan.pick(&*self.scores, arms);
+        let context = state.features.expect("the kind reads features");
+        if self.model.score(context, &mut self.scores, self.absent.is_empty().then_some(arms))
+            == Scored::EveryArm
+        {
+            self.absent
+                .iter()
+                .for_each(|arm| self.scores[arm * arms.len()..][..arms.len()].fill(f64::NEG_INFINITY));
+            self.scan.pick(&*self.scores, arms);
+        } else {
+            // The stream's place must not depend on whether other lanes were in doubt.
+            self.scan.ties.draw();
+        }
         if let Some((share, bits)) = &mut self.exploring {
             Exploration::new(*share, state.round, self.present.len(), bits.draw()).overrule_among(
                 self.set,
@@ -142,15 +159,8 @@ impl<M: Model> Rule for LinearRule<M> {
     }
 
     fn learn(&mut self, feedback: &Feedback) {
-        let (mut arms, mut rewards, width) = (Row::of(0), Row::of(0.0), feedback.slots.len());
-        for (arm, reward, pull) in izip!(&mut *arms, &mut *rewards, feedback.pulls()) {
-            (*arm, *reward) = (pull.0, pull.1 - self.offset);
-        }
-        self.model.learn(
-            feedback.features.expect("the kind reads features"),
-            &arms[..width],
-            &rewards[..width],
-        );
+        izip!(&mut *self.rewards, feedback.rewards).for_each(|(own, reward)| *own = reward - self.offset);
+        self.model.learn(feedback.features.expect("the kind reads features"), feedback.slots, &self.rewards);
     }
 }
 

@@ -1,10 +1,10 @@
 //! A model for each arm, where the arms share the features of the context.
 
 use super::posterior::Posteriors;
-use super::{Model, Sds, scaled};
+use super::{Model, Scored, Sds, scaled};
 use crate::environment::Features;
 use crate::random::Normals;
-use crate::simd::{Doubles, VECTOR};
+use crate::simd::{Doubles, Row, VECTOR};
 use crate::strategy::kinds::prelude::*;
 
 pub struct PerArm {
@@ -28,7 +28,7 @@ impl PerArm {
 
 impl Model for PerArm {
     /// The models are independent, so a draw of an arm's weights is as good as one of its mean.
-    fn score(&mut self, context: &Features, scores: &mut [f64]) {
+    fn score(&mut self, context: &Features, scores: &mut [f64], _: Option<&mut [u32]>) -> Scored {
         let normals = if let Sds::Normal(_) = self.sds { self.normals.draw().as_chunks().0 } else { &[] };
         vectorized!(self.set, |simd| {
             let (scores, stride) = (scores.as_chunks_mut().0, context.vectors().len());
@@ -51,10 +51,13 @@ impl Model for PerArm {
                 }
             }
         });
+        Scored::EveryArm
     }
 
     /// Each arm that some lane pulled learns once, with features of 0 in the other lanes.
-    fn learn(&mut self, features: &Features, arms: &[u32], rewards: &[f64]) {
+    fn learn(&mut self, features: &Features, slots: &[u32], rewards: &[f64]) {
+        let mut arms = Row::of(0);
+        izip!(&mut *arms, slots).for_each(|(arm, slot)| *arm = slot / slots.len() as u32);
         vectorized!(self.set, |simd| {
             let [own, gain] = self.scratch.each_mut().map(|scratch| scratch.as_chunks_mut().0);
             let lanes = izip!(features.vectors(), arms.as_chunks::<VECTOR>().0, rewards.as_chunks().0);

@@ -112,3 +112,79 @@ impl Posterior<'_> {
         [precision, surprise]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::{StreamKey, normal};
+    use crate::simd::{InstructionSet, vectorized};
+    use rand::RngExt;
+    use std::array::from_fn;
+
+    type Matrix = [[f64; 3]; 3];
+
+    fn times(matrix: Matrix, vector: [f64; 3]) -> [f64; 3] {
+        matrix.map(|row| izip!(row, vector).map(|(a, b)| a * b).sum())
+    }
+
+    fn inverse(m: Matrix) -> Matrix {
+        let cofactor = |i: usize, j: usize| {
+            m[(i + 1) % 3][(j + 1) % 3] * m[(i + 2) % 3][(j + 2) % 3]
+                - m[(i + 1) % 3][(j + 2) % 3] * m[(i + 2) % 3][(j + 1) % 3]
+        };
+        let determinant: f64 = (0..3).map(|j| m[0][j] * cofactor(0, j)).sum();
+        from_fn(|i| from_fn(|j| cofactor(j, i) / determinant))
+    }
+
+    /// The features are A z, with no rounding. In terms of z the problem is well conditioned, so a fresh solve is exact.
+    #[test]
+    fn a_million_rounds_of_awkward_features_leave_it_accurate() {
+        let (tiny, huge) = (2f64.powi(-24), 2f64.powi(24));
+        let nearly_parallel = [[1.0, 0.0, 0.0], [1.0, tiny, 0.0], [1.0, tiny, tiny]];
+        let badly_scaled = [[huge, 0.0, 0.0], [0.0, tiny, 0.0], [1.0, 1.0, 1.0]];
+        for (mixing, prior_variance) in [(nearly_parallel, 1e12), (badly_scaled, 1e12), (badly_scaled, 1.0)] {
+            let (stream, back) = (&mut StreamKey::of_trial(0, 0).stream(), inverse(mixing));
+            let mut precision: Matrix = from_fn(|i| times(back, back[i]).map(|entry| entry / prior_variance));
+            let (mut posteriors, mut moment) = (Posteriors::new(1, 3, prior_variance), [0.0; 3]);
+            let (set, features) =
+                (InstructionSet::from_env().unwrap(), |z| times(mixing, z).map(|x| [x; VECTOR]));
+            for _ in 0..1_000_000 {
+                // The first is constant.
+                let z = [
+                    1.0,
+                    f64::from(stream.random_range(-8..=8)) / 8.0,
+                    f64::from(stream.random_range(-8..=8)) / 8.0,
+                ];
+                let reward = 0.3 * z[0] - 0.7 * z[1] + z[2] + normal(stream);
+                vectorized!(set, |simd| {
+                    posteriors.get(0).learn(
+                        simd,
+                        &features(z),
+                        Doubles::splat(simd, reward),
+                        &mut [[0.0; VECTOR]; 3],
+                    );
+                });
+                moment = from_fn(|i| moment[i] + z[i] * reward);
+                precision = from_fn(|i| from_fn(|j| precision[i][j] + z[i] * z[j]));
+            }
+            for z in [[1.0, 0.5, -1.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]] {
+                let (along, mut ours) = (times(inverse(precision), z), [[0.0; VECTOR]; 2]);
+                let [mean, variance, _] = times([moment, z, z], along);
+                vectorized!(set, |simd| {
+                    posteriors.get(0).mean(simd, &features(z)).store(&mut ours[0]);
+                    posteriors.get(0).variance(simd, &features(z)).store(&mut ours[1]);
+                });
+                assert!(
+                    (ours[0][0] - mean).abs() < 1e-3 * variance.sqrt(),
+                    "{mixing:?} {z:?}: {} for {mean}",
+                    ours[0][0]
+                );
+                assert!(
+                    (ours[1][0] / variance - 1.0).abs() < 1e-6,
+                    "{mixing:?} {z:?}: {} for {variance}",
+                    ours[1][0]
+                );
+            }
+        }
+    }
+}
