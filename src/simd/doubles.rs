@@ -1,8 +1,8 @@
 //! A vector of lanes in `f64`, for sums that must stay in registers.
 
 use super::VECTOR;
-use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, f64x8};
 use std::ops::{Add, Div, Mul, Sub};
 
 /// One vector of lanes, in memory.
@@ -48,6 +48,11 @@ impl<S: Simd> Doubles<S> {
     #[inline(always)]
     pub fn min(self, other: Self) -> Self {
         Self([self.0[0].min(other.0[0]), self.0[1].min(other.0[1])])
+    }
+
+    #[inline(always)]
+    pub fn rounded(self) -> f32x16<S> {
+        self.0[0].simd.narrow_f64x8(self.0[0], self.0[1])
     }
 
     #[inline(always)]

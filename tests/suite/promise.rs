@@ -202,7 +202,18 @@ fn replay_gives_the_stored_trial() {
     let sandbox = catalogue("trials = 19\nhorizon = 90\nleap = 'always'", 0);
     sandbox.ok("run study.toml --out out");
     let trials = regret::Folder::open(sandbox.path("out")).unwrap().read(regret::Table::Trials).unwrap();
-    (17..trials.height()).step_by(19).for_each(|row| check_replay(&sandbox, &trials, row));
+    let (folder, [regrets, rewards]) = (
+        regret::Folder::open(sandbox.path("out")).unwrap(),
+        ["regret", "reward"].map(|name| column(&trials, name)),
+    );
+    for (cell, row) in (17..trials.height()).step_by(19).enumerate() {
+        let steps = folder.replay(cell, 17).unwrap().steps(..).unwrap();
+        assert_eq!(steps[89].regret, regrets[row], "cell {cell}");
+        assert!(
+            (steps.iter().map(|step| step.reward).sum::<f64>() - rewards[row]).abs() < 1e-9,
+            "cell {cell}"
+        );
+    }
 }
 
 #[test]

@@ -73,13 +73,14 @@ fn costs_mirror_rewards() {
 #[test]
 fn screening_in_f32_changes_no_choice() {
     let rows = "[1, 1.000001, 3], [1, 1, 3], [0.3, -2, 1e-3], [5, 0.1, 0], [-1, 1, 2]";
-    let of = |rows: &str| {
-        regrets(
-            &format!("features = [{rows}], theta.normal = [0, 1]"),
-            "kind = 'lin-thompson', ties = 'first'",
-        )
-    };
-    assert_eq!(of(rows), of(&format!("{rows}, {rows}")));
+    for kind in ["lin-thompson", "lin-ucb", "lin-greedy"] {
+        let strategy = format!(
+            "kind = '{kind}', ties = 'first'{}",
+            if kind == "lin-greedy" { ", epsilon = 0" } else { "" }
+        );
+        let of = |rows: &str| regrets(&format!("features = [{rows}], theta.normal = [0, 1]"), &strategy);
+        assert_eq!(of(rows), of(&format!("{rows}, {rows}")), "{kind}");
+    }
 }
 
 /// With so wide a prior, subtracting alone would leave no digit of a variance.

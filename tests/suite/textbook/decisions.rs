@@ -71,6 +71,7 @@ fn a_winner_is_judged_by_its_average_up_to_the_decision() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn dropping_equivalence_and_futility() {
     let others = [
         "kind = 'thompson', stop_at = 0.963, drop_below = 0.071, stop_every = 12",

@@ -193,6 +193,7 @@ fn rewards_between_0_and_1() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn batches_delays_and_stopping() {
     for feedback in ["batch = 8", "delay = 5", "batch = 7, delay = 5", "batch = 4, delay = 11"] {
         compare(

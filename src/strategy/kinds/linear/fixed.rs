@@ -2,10 +2,13 @@
 //! one product with its features.
 
 use super::posterior::Posteriors;
+use super::screening::Leaders;
 use super::{Model, Scored};
 use crate::environment::Features;
 use crate::simd::{Doubles, VECTOR, Vector};
 use crate::strategy::kinds::prelude::*;
+use fearless_simd::f32x16;
+use fearless_simd::prelude::*;
 
 /// Subtracting loses digits. A variance that has fallen to this share of itself is worked out afresh.
 const LEAST_SHARE: f64 = 1e-7;
@@ -33,6 +36,26 @@ impl FixedBounds {
             Self { set: lanes.set, posteriors, width, context: None, arms, is_stale: true, gain };
         by_arm(&mut bounds.arms).iter_mut().for_each(|[_, _, least]| least.fill(1.0));
         bounds
+    }
+
+    /// Looks for the highest bounds in `f32`, whose roots are quicker, and says whether it is certain of every lane's.
+    fn screen(&mut self, picks: &mut [u32]) -> bool {
+        vectorized!(self.set, |simd| {
+            let (all, picks, width) = (by_arm(&mut self.arms), picks.as_chunks_mut().0, self.width as f32);
+            let mut is_certain = true;
+            for (arms, picks) in izip!(all.chunks_exact(all.len() / picks.len()), picks) {
+                // A variance that is too small for `f32` has a root below 1e-22.
+                let (mut leaders, mut largest) = (Leaders::new(simd), f32x16::splat(simd, 1e-15 * width));
+                for (arm, [mean, variance, _]) in arms.iter().enumerate() {
+                    let mean = Doubles::load(simd, mean).rounded();
+                    let bonus = Doubles::load(simd, variance).rounded().sqrt() * width;
+                    leaders.add(arm, mean + bonus);
+                    largest = largest.max(mean.abs() + bonus);
+                }
+                is_certain &= leaders.pick(largest * (4.0 * f32::EPSILON), picks);
+            }
+            is_certain
+        })
     }
 
     fn work_out_afresh(&mut self, context: &Features) {
@@ -70,10 +93,13 @@ fn is_below(these: &Vector, those: &Vector) -> bool {
 }
 
 impl Model for FixedBounds {
-    fn score(&mut self, context: &Features, scores: &mut [f64], _: Option<&mut [u32]>) -> Scored {
+    fn score(&mut self, context: &Features, scores: &mut [f64], arms: Option<&mut [u32]>) -> Scored {
         self.context.get_or_insert_with(|| context.clone());
         if std::mem::take(&mut self.is_stale) {
             self.work_out_afresh(context);
+        }
+        if arms.is_some_and(|arms| self.screen(arms)) {
+            return Scored::OnlyTheHighest;
         }
         vectorized!(self.set, |simd| {
             let (scores, stride, width) =

@@ -142,7 +142,8 @@ mod tests {
         let (tiny, huge) = (2f64.powi(-24), 2f64.powi(24));
         let nearly_parallel = [[1.0, 0.0, 0.0], [1.0, tiny, 0.0], [1.0, tiny, tiny]];
         let badly_scaled = [[huge, 0.0, 0.0], [0.0, tiny, 0.0], [1.0, 1.0, 1.0]];
-        for (mixing, prior_variance) in [(nearly_parallel, 1e12), (badly_scaled, 1e12), (badly_scaled, 1.0)] {
+        let unmixed = [[huge, 0.0, 0.0], [0.0, tiny, 0.0], [0.0, 0.0, 1.0]];
+        for (mixing, prior_variance) in [(nearly_parallel, 1e12), (badly_scaled, 1e12), (unmixed, 1.0)] {
             let (stream, back) = (&mut StreamKey::of_trial(0, 0).stream(), inverse(mixing));
             let mut precision: Matrix = from_fn(|i| times(back, back[i]).map(|entry| entry / prior_variance));
             let (mut posteriors, mut moment) = (Posteriors::new(1, 3, prior_variance), [0.0; 3]);

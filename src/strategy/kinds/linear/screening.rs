@@ -3,13 +3,42 @@
 //! The result counts only where its lead is beyond all rounding, so it is the arm that `f64` would have found.
 
 use crate::environment::Features;
-use crate::simd::{Grid, VECTOR, Vector};
+use crate::simd::{Doubles, Grid, VECTOR, Vector};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, u32x16};
 use itertools::izip;
 
 /// So many arms' sums overlap well in the processor.
 const TOGETHER: usize = 4;
+
+/// Each lane's highest score so far, with its arm, and the next highest.
+pub struct Leaders<S: Simd> {
+    top: f32x16<S>,
+    second: f32x16<S>,
+    arm: u32x16<S>,
+}
+
+impl<S: Simd> Leaders<S> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        let none = f32x16::splat(simd, f32::NEG_INFINITY);
+        Self { top: none, second: none, arm: u32x16::splat(simd, 0) }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, arm: usize, score: f32x16<S>) {
+        self.arm = score.simd_gt(self.top).select(u32x16::splat(score.simd, arm as u32), self.arm);
+        (self.top, self.second) = (self.top.max(score), self.second.max(self.top.min(score)));
+    }
+
+    /// Sets the `arms`, and says whether they are all certain where no score is off by more than `error`.
+    #[inline(always)]
+    pub fn pick(self, error: f32x16<S>, arms: &mut [u32; VECTOR]) -> bool {
+        self.arm.store_array(arms);
+        // The floor covers scores that are too small for `f32`, and the ceiling those that are too large.
+        ((self.top - self.second).simd_gt(error + error + 1e-25) & error.simd_lt(1e25)).all_true()
+    }
+}
 
 pub struct Screening {
     arms: usize,
@@ -56,18 +85,17 @@ impl Screening {
         arms: &mut [u32; VECTOR],
     ) -> bool {
         let (dimension, zero) = (weights.len(), f32x16::splat(simd, 0.0));
-        let (rounded, mut error) = (self.weights.as_chunks_mut::<VECTOR>().0, zero + 1e-25);
+        let (rounded, mut error) = (self.weights.as_chunks_mut::<VECTOR>().0, zero);
         for (rounded, weight, each) in
             izip!(&mut *rounded, weights, &self.errors.as_chunks().0[vector * dimension..])
         {
-            izip!(&mut *rounded, weight).for_each(|(rounded, &weight)| *rounded = weight as f32);
+            Doubles::load(simd, weight).rounded().store_array(rounded);
             error += f32x16::load_array_ref(simd, rounded).abs() * f32x16::load_array_ref(simd, each);
         }
 
         let all = self.features.as_chunks::<VECTOR>().0.as_chunks::<TOGETHER>().0;
         let sets = all[vector * self.arms.div_ceil(TOGETHER) * dimension..].chunks_exact(dimension);
-        let (mut top, mut second, mut leader) =
-            (zero - f32::INFINITY, zero - f32::INFINITY, u32x16::splat(simd, 0));
+        let mut leaders = Leaders::new(simd);
         for (first, set) in izip!((0..self.arms).step_by(TOGETHER), sets) {
             let mut scores = [zero; TOGETHER];
             for (features, weight) in izip!(set, &*rounded) {
@@ -78,13 +106,10 @@ impl Screening {
             }
             for (arm, score) in izip!(first.., scores) {
                 if arm < self.arms {
-                    leader = score.simd_gt(top).select(u32x16::splat(simd, arm as u32), leader);
-                    (top, second) = (top.max(score), second.max(top.min(score)));
+                    leaders.add(arm, score);
                 }
             }
         }
-        leader.store_array(arms);
-        // A small error also shows that no score has overflowed.
-        ((top - second).simd_gt(error + error) & error.simd_lt(1e25)).all_true()
+        leaders.pick(error, arms)
     }
 }

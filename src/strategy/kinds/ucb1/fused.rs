@@ -6,6 +6,8 @@ use crate::strategy::fused::{
     Floats, FusedRule, Integers, LaneMask, Packed, PackedArm, TopTwo, TrialVector, select,
 };
 use fearless_simd::prelude::*;
+use std::cell::Cell;
+use std::hint::black_box;
 
 pub struct Ucb1Vector<T: Packed, S: Simd> {
     simd: S,
@@ -94,12 +96,15 @@ impl<T: Packed, S: Simd> Ucb1Vector<T, S> {
         let (simd, last, held) = (self.simd, self.pulled, self.held);
         let (mut top, mut number) = (TopTwo::<T, S>::new(simd), T::integer(simd, 0));
         let mut choice = Choice::<T, S> { number, packed: PackedArm { threshold: number, tally: number } };
-        for arm in &mut self.arms {
-            let was_held = last.simd_eq(number);
+        // Shown that an arm goes back where it came from, the compiler would use masked stores, which are slow on AMD.
+        let arms = Cell::from_mut(&mut self.arms[..]).as_slice_of_cells();
+        for (old, new) in arms.iter().zip(black_box(arms)) {
+            let (mut arm, was_held) = (old.get(), last.simd_eq(number));
             arm.packed.tally = select(was_held, held.packed.tally, arm.packed.tally);
             arm.mean = select(was_held, held.mean, arm.mean);
             arm.width = select(was_held, held.width, arm.width);
-            choice.switch(top.add(arm.index(radius)), number, arm);
+            new.set(arm);
+            choice.switch(top.add(arm.index(radius)), number, &arm);
             number += T::integer(simd, 1);
         }
         top.break_ties(
