@@ -189,7 +189,7 @@ def peer(name: str, horizon: int) -> Callable[[Rng, int], Floats]:
     from numba import njit
 
     jit: Any = njit(fastmath=True, error_model="numpy")
-    return gittins_peer(jit, horizon) if name == "gittins" else jit(loops[name])  # type: ignore[no-any-return]
+    return gittins_peer(jit, horizon) if name == "gittins" else jit(loops[name])
 
 
 def main() -> None:

@@ -17,7 +17,7 @@ class Policy:
 
     To repeat from the seed, it must take all its randomness from `rng`, and share nothing with other trials.
 
-    To be given the context, write `choose(context)` and `learn(arm, reward, features)` in a class of your own.
+    For the context, write `choose(context)` and `learn(arm, reward, features)` in a class of your own.
     """
 
     def __init__(self, arms: int, horizon: int, rng: np.random.Generator) -> None:

@@ -51,6 +51,13 @@ def test_a_pages_specs_run(shell, tmp_path, page):
         assert "mean regret" in shell("regret run page.toml --trials 4")
 
 
+def test_the_specs_with_contexts_run(shell, tmp_path):
+    *studies, classes = blocks("contexts.md", "toml")
+    for spec in [*studies, f"trials = 4\nhorizon = 50\nstrategy.kind = 'lin-ucb'\n{classes}"]:
+        (tmp_path / "page.toml").write_text(spec)
+        assert "rank" in shell("regret run page.toml --trials 4")
+
+
 def test_the_python_opens_the_tables(shell):
     [snippet] = blocks("results.md", "python")
     shell(START)

@@ -30,7 +30,9 @@ def test_rivers_policy_runs():
     )
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/your-algorithm.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "docs/contexts.md", "docs/your-algorithm.md"]
+)
 def test_a_pages_python_runs_from_top_to_bottom(page, shell, tmp_path):
     blocks = re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
     assert blocks
