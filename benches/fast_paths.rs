@@ -20,6 +20,7 @@ const STUDIES: &[(FastPath, &str, &str, u64, u64)] = &[
     (FastPath::CachedLeader, "epsilon-greedy", "arms = [{ uniform = [0, 1], count = 50 }]", 1024, 10_000),
     (FastPath::TiedLeaders, "epsilon-greedy", "arms = [{ uniform = [0, 1], count = 3000 }]", 256, 10_000),
     (FastPath::Tree, "ucb1", "arms = [{ uniform = [0, 1], count = 3000 }]", 64, 20_000),
+    (FastPath::Threshold, "thompson", "arms = [{ uniform = [0, 1], count = 1000 }]", 32, 10_000),
     (FastPath::UnevenLanes, "thompson", "arms = [0.3, 0.4, 0.5], delay = { mean = 500 }", 256, 10_000),
     (FastPath::StoppedTrials, "lucb", "arms = [0.3, 0.5]", 256, 1_000_000),
     (FastPath::F32, "thompson", TEN, 1024, 10_000),

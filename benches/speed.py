@@ -165,6 +165,7 @@ def shapes(bench: Bench) -> Rows:
         "100 arms": Study(arms=spread(100), trials=1024),
         "1,000 arms": Study(arms=spread(1000), trials=256),
         "100 rounds × 1,000,000 trials": Study(horizon=100, trials=1_000_000),
+        "Five click rates from 0.1% to 3%": Study(arms=(0.001, 0.008, 0.015, 0.024, 0.03)),
         "Rates near 0.001": Study(arms=(0.002,) + (0.001,) * 9),
         "Two equal arms × 2,000,000 rounds × 64 trials": Study(arms=(0.3, 0.3), horizon=2_000_000, trials=64),
     }.items():
@@ -172,6 +173,24 @@ def shapes(bench: Bench) -> Rows:
         for each in (replace(study, kind=kind) for kind in THREE):
             ours, theirs = bench.ours(each).wall, bench.fastest_peer(each)
             row.append(f"{ours:.2f} s, {theirs / ours:.1f}×")
+        yield row
+
+
+def many_arms(bench: Bench) -> Rows:
+    ranges = ((0.0, 1.0), (0.4, 0.5), (0.01, 0.1))
+    yield ["`thompson`", *(f"Means from {low:g} to {high:g}" for low, high in ranges)]
+    for count, horizon, trials in (
+        (100, 10_000, 512),
+        (300, 10_000, 256),
+        (1000, 10_000, 256),
+        (10_000, 50_000, 64),
+    ):
+        row = [f"{count:,} arms, {horizon:,} rounds"]
+        for low, high in ranges:
+            arms = tuple(round(low + (high - low) * mean, 4) for mean in spread(count))
+            study = Study(arms=arms, horizon=horizon, trials=trials)
+            ours, theirs = bench.ours(study).wall, bench.peer(study)
+            row.append(f"{ours * bench.threads / (horizon * trials) * 1e9:,.0f} ns, {theirs / ours:.0f}×")
         yield row
 
 
@@ -449,6 +468,7 @@ TABLES: list[Callable[[Bench], Rows]] = [
     headline,
     one_second,
     shapes,
+    many_arms,
     leaps,
     crossover,
     catalogue,

@@ -17,9 +17,17 @@ use std::ops::Range;
 /// The most arms, over all trials, whose tallies are held at once.
 const MAX_TALLIES: usize = 1 << 18;
 const LEAPS_BETWEEN_REPORTS: usize = 4096;
+/// Each epoch must find its threshold anew, by drawing every arm several times.
+const ROUNDS_PER_ARM_WITH_THRESHOLD: u64 = 32;
 
 pub fn first_checkpoint(simulation: &Simulation, leaping: LeapSupport) -> u64 {
-    let earliest = if simulation.plan.forces(FastPath::Leaps) { 1 } else { leaping.earliest };
+    let earliest = if simulation.plan.forces(FastPath::Leaps) {
+        1
+    } else if simulation.plan.takes(FastPath::Threshold) {
+        leaping.earliest.max(ROUNDS_PER_ARM_WITH_THRESHOLD * simulation.arms as u64)
+    } else {
+        leaping.earliest
+    };
     simulation.warm_up_rounds().max(earliest)
 }
 

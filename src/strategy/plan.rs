@@ -25,6 +25,8 @@ pub enum FastPath {
     TiedLeaders,
     /// Keeping the arms' scores in a tournament tree, in place of scanning every arm.
     Tree,
+    /// Drawing only the arms that might pass a threshold, in place of every arm.
+    Threshold,
     /// Scoring arms in `f32`, for as long as that is precise enough.
     F32,
     /// Playing trials side by side although random delays or restarts have left them with different numbers of rewards.
@@ -71,6 +73,7 @@ impl FastPath {
         Self::CachedLeader,
         Self::TiedLeaders,
         Self::Tree,
+        Self::Threshold,
         Self::F32,
         Self::UnevenLanes,
         Self::StoppedTrials,
@@ -160,6 +163,10 @@ fn pays(path: FastPath, strategy: &Strategy, problem: &Problem) -> Option<bool> 
         }
         // A fused round divides by each arm's count, so every arm must have been tried.
         FastPath::FusedRounds => offered().filter(|_| is_classic && strategy.warm_up() > 0),
-        FastPath::CachedLeader | FastPath::TiedLeaders | FastPath::Tree | FastPath::F32 => offered(),
+        FastPath::CachedLeader
+        | FastPath::TiedLeaders
+        | FastPath::Tree
+        | FastPath::Threshold
+        | FastPath::F32 => offered(),
     }
 }

@@ -1,7 +1,7 @@
 //! The keys that strategies share, and the checks between them.
 
 use super::Fallback::{Number, Unset, Word};
-use super::FastPath::{self, CachedLeader, F32, TiedLeaders, Tree, UnevenLanes, WholeBatches};
+use super::FastPath::{self, CachedLeader, F32, Threshold, TiedLeaders, Tree, UnevenLanes, WholeBatches};
 use super::kind::{Builder, Reads};
 use super::{Domain, Parameter, Problem, SettingError, Strategy, contexts, restart, stopping, traffic};
 use crate::environment::Arrival;
@@ -12,9 +12,9 @@ const MAX_REMEMBERED: f64 = 1e7;
 
 /// The fast paths that stay valid when a key only overrules the rule's choice in some rounds.
 pub(super) const WHEN_OVERRULED: &[FastPath] =
-    &[WholeBatches, CachedLeader, TiedLeaders, Tree, F32, UnevenLanes];
+    &[WholeBatches, CachedLeader, TiedLeaders, Tree, Threshold, F32, UnevenLanes];
 /// Those that stay valid when the order of the rewards matters, and not just their totals.
-const WHEN_FORGETTING: &[FastPath] = &[CachedLeader, TiedLeaders, Tree, F32];
+const WHEN_FORGETTING: &[FastPath] = &[CachedLeader, TiedLeaders, Tree, Threshold, F32];
 
 /// How a strategy forgets old rewards.
 #[derive(Clone, Copy, PartialEq)]

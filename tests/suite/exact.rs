@@ -114,6 +114,7 @@ fn check_with_only(kind: &str, taken: &[FastPath], bias: f64) {
 fn check_each_path(bias: f64) {
     check_with_only("thompson", &[], bias);
     check_with_only("thompson", &[FastPath::F32], bias);
+    check_with_only("thompson", &[FastPath::Threshold], bias);
     check_with_only("ucb1", &[], bias);
     check_with_only("ucb1", &[FastPath::FusedRounds], bias);
     check_with_only("ucb1", &[FastPath::Tree], bias);

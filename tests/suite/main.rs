@@ -33,4 +33,5 @@ mod spec;
 mod statistics;
 mod tables;
 mod textbook;
+mod threshold;
 mod traffic;

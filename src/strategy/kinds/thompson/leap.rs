@@ -9,7 +9,7 @@ use crate::probability::{LogitBeta, logistic};
 use crate::random::{Stream, exponential, logit_of_beta, open_uniform, wait};
 use crate::strategy::agent::Setup;
 use crate::strategy::best_of;
-use crate::strategy::{LeapSupport, Leaper, LeapingTrial, Line};
+use crate::strategy::{FastPath, LeapSupport, Leaper, LeapingTrial, Line};
 
 /// The limit on an arm's bound. A bound is used as a probability, so it must be below 1. The margin keeps it
 /// cheap to sample, by rejection, a draw that does not cross the threshold.
@@ -18,11 +18,14 @@ const MOST_BOUND: f64 = 0.95;
 const RING_COST: f64 = 250.0;
 const SPAN_COST: f64 = 50.0;
 const PLAN_COST: f64 = 400.0;
+/// Of stepping one round where only the arms near a threshold are drawn.
+const THRESHOLD_STEP_COST: f64 = 90.0;
 
 pub const LEAP: LeapSupport = LeapSupport { earliest: 1 << 13, build: ThompsonLeaper::boxed };
 
 struct ThompsonLeaper {
     priors: Vec<[f64; 2]>,
+    step_cost: f64,
     eager: bool,
     plan: Option<LeapPlan>,
     /// The round of each arm's next ring, counted from 0. Empty until the plan's waits are drawn.
@@ -43,8 +46,17 @@ struct LeapPlan {
 impl ThompsonLeaper {
     fn boxed(setup: &Setup) -> Box<dyn Leaper> {
         let arms = setup.problem.arms;
+        let step_cost =
+            if setup.plan.takes(FastPath::Threshold) { THRESHOLD_STEP_COST } else { arms as f64 + 1.0 };
         let draws = vec![0.0; arms];
-        Box::new(Self { priors: setup.priors(), eager: false, plan: None, rings: Vec::new(), draws })
+        Box::new(Self {
+            priors: setup.priors(),
+            step_cost,
+            eager: false,
+            plan: None,
+            rings: Vec::new(),
+            draws,
+        })
     }
 
     fn shapes(&self, trial: &dyn LeapingTrial, arm: usize) -> (f64, f64) {
@@ -174,7 +186,7 @@ impl Leaper for ThompsonLeaper {
         self.eager = eager;
         (eager || most_pulls > 0.8 * trial.t() as f64) && {
             self.replan(trial);
-            self.plan.as_ref().is_some_and(|plan| plan.cost < self.priors.len() as f64 + 1.0)
+            self.plan.as_ref().is_some_and(|plan| plan.cost < self.step_cost)
         }
     }
 

@@ -1,10 +1,11 @@
-//! Thompson sampling with Beta posteriors. The other files have its leap, and its other families.
+//! Thompson sampling with Beta posteriors. The other files have its fast paths, and its other families.
 
 mod gamma;
 mod leap;
 mod pool;
 mod revenue;
 mod student;
+mod threshold;
 
 use super::gaussian_thompson;
 use super::prelude::*;
@@ -37,7 +38,11 @@ pub static KIND: Kind = Kind {
     reads: Reads::Successes,
     complete: check_priors,
     leap: Some(leap::LEAP),
-    fast_paths: &[Offer::always(FastPath::F32), Offer::always(FastPath::UnevenLanes)],
+    fast_paths: &[
+        Offer::always(FastPath::F32),
+        Offer::always(FastPath::UnevenLanes),
+        Offer { path: FastPath::Threshold, least_arms: 257 },
+    ],
     families: &[
         (Model::Gaussian, &GAUSSIAN),
         (Model::Poisson, &gamma::POISSON),
@@ -107,6 +112,9 @@ struct Priors {
 }
 
 pub(super) fn build(setup @ &Setup { plan, lanes, t, .. }: &Setup) -> Box<dyn Probabilities> {
+    if plan.takes(FastPath::Threshold) {
+        return Box::new(threshold::ThompsonAboveThreshold::new(setup));
+    }
     let pairs = setup.priors();
     let last_t_in_f32 = MOST_COUNT_IN_F32 - pairs.iter().map(|[a, b]| a + b).fold(0.0, max);
     let is_in_f32 = plan.takes(FastPath::F32) && t <= last_t_in_f32;
