@@ -67,10 +67,10 @@ def test_every_column_is_explained_under_its_table(page, ab_test):
     pairs = page.locator("table").evaluate_all("""tables => tables.map((table) =>
         [[table, "thead th:not(.name)"], [table.nextElementSibling, "dt"]].map(([parent, selector]) =>
             [...parent.querySelectorAll(selector)].map((element) => element.textContent)))""")
-    assert len(pairs) == 20 and all(headings == terms for headings, terms in pairs)
-    for heading in ["conversions lost", "ships best", "false positives", "time to decide", "winner's bias"]:
+    assert len(pairs) == 4 * 6 and all(headings == terms for headings, terms in pairs)
+    for heading in ["power", "false positives", "days", "conversions gained", "overstated by"]:
         expect(page.locator("dt", has_text=heading).first).to_be_visible()
-    expect(page.locator(".stopping").first).to_contain_text("looks every 50,000 rounds")
+    expect(page.locator(".stopping").first).to_contain_text("sequential test looks every day")
 
 
 def test_no_cell_is_out_of_sight(page, ab_test):
@@ -79,7 +79,8 @@ def test_no_cell_is_out_of_sight(page, ab_test):
     assert max(rights) <= page.viewport_size["width"]
     # A cell is under its heading, or else has its own.
     label = page.locator("td").first.evaluate("td => getComputedStyle(td, '::before').content")
-    assert page.locator("thead").first.is_visible() != (label == '"rank"')
+    heading = page.locator("thead th:not(.name)").first
+    assert heading.is_visible() != (label == f'"{heading.text_content()}"')
 
 
 def test_hovering_shows_the_stored_values(page, results):

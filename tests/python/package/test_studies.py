@@ -175,9 +175,10 @@ def test_each_figure_has_the_reports_series():
             ]
         }
     )
-    assert {"regret", "shares", "regret against gap"} <= set(results.figures())
+    of_the_sweep = {"regret against gap", "average regret", "worst-case regret"}
+    assert {"regret", "shares", *of_the_sweep} <= set(results.figures())
     for name in results.figures():
-        ax = results.plot(name, environment="e" if "against" in name else "e(gap=0.2)", strategy="b")
+        ax = results.plot(name, environment="e" if name in of_the_sweep else "e(gap=0.2)", strategy="b")
         ax.figure.savefig(io.BytesIO())
         assert ax.has_data()
         pyplot.close(ax.figure)
