@@ -26,7 +26,7 @@ macro_rules! functions {
                 if self == Self::KlUpper {
                     return vectorized!(set, {
                         let mut budgets = [0.0; BernoulliBound::TOGETHER];
-                        map(a, b, values, #[inline(always)] |mean, _| mean);
+                        map(self, a, b, values, #[inline(always)] |mean, _| mean);
                         for (start, means) in (0..).step_by(budgets.len()).zip(values.chunks_mut(budgets.len())) {
                             match b {
                                 Operand::One(budget) => budgets.fill(budget),
@@ -37,7 +37,7 @@ macro_rules! functions {
                     });
                 }
                 match self {
-                    $(Self::$name => vectorized!(set, map(a, b, values, #[inline(always)] |a, b| Self::$name.apply(a, b))),)+
+                    $(Self::$name => vectorized!(set, map(Self::$name, a, b, values, #[inline(always)] |a, b| Self::$name.apply(a, b))),)+
                 }
             }
         }
@@ -175,9 +175,17 @@ fn truth(is_true: bool, is_false: bool) -> f64 {
 }
 
 #[inline(always)]
-fn map(a: Operand, b: Operand, values: &mut [f64], function: impl Fn(f64, f64) -> f64) {
+fn map(name: Function, a: Operand, b: Operand, values: &mut [f64], function: impl Fn(f64, f64) -> f64) {
+    let iterates_on_b = matches!(name, Function::ExponentialUpper | Function::ExponentialLower);
     match (a, b) {
         (Operand::One(a), Operand::One(b)) => values.fill(function(a, b)),
+        // For NEON, LLVM 21 takes exponential time to vectorize a loop whose Newton steps are the same in every turn.
+        (Operand::Many(a), Operand::One(b)) if iterates_on_b => {
+            values.fill(b);
+            for (value, &a) in izip!(values, a) {
+                *value = function(a, *value)
+            }
+        }
         (Operand::Many(a), Operand::One(b)) => {
             for (value, &a) in izip!(values, a) {
                 *value = function(a, b)
